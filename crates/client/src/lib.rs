@@ -1,0 +1,1 @@
+//! The Rust client for Parlor: sessions, safe retries and streams that resume.

@@ -1,0 +1,19 @@
+//! Wall-clock time, in the milliseconds since the Unix epoch that records and the store use.
+
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use prost_types::Timestamp;
+
+pub(crate) type Millis = u64;
+
+pub(crate) fn now() -> Millis {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, millis)
+}
+
+pub(crate) fn millis(duration: Duration) -> Millis {
+    duration.as_millis().try_into().unwrap_or(Millis::MAX)
+}
+
+pub(crate) fn timestamp(time: Millis) -> Timestamp {
+    Timestamp { seconds: (time / 1000) as i64, nanos: (time % 1000) as i32 * 1_000_000 }
+}

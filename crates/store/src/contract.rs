@@ -1,0 +1,96 @@
+//! What every store promises.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+
+use crate::{Commit, Key, Outcome, Partition, Result, Version};
+
+/// A place to keep records. Times are milliseconds since the Unix epoch, by the caller's clock.
+///
+/// Whatever a call returns or a listener hears is as durable as the store is set up to make it, reads included, so
+/// a caller may show it to anyone. A call rides out a brief fault by itself, and otherwise fails fast. Dropping a
+/// call's future is safe: a commit then happens whole or not at all, and if it happens its listeners hear of it.
+#[async_trait]
+pub trait Store: Send + Sync + 'static {
+    /// Reads a record.
+    async fn read(&self, key: &Key) -> Result<Option<Record>>;
+
+    /// Reads up to `limit` entries of a record's log, from position `from`. The first entry is at 0.
+    async fn read_log(&self, key: &Key, from: u32, limit: u32) -> Result<Vec<Bytes>>;
+
+    /// Applies a commit atomically.
+    async fn commit(&self, commit: Commit) -> Result<Outcome>;
+
+    /// Reads, in order, the first `limit` members of an index that sort after `after`. An empty `after` is the start.
+    async fn range(&self, partition: Partition, index: &str, after: &[u8], limit: usize) -> Result<Vec<Bytes>>;
+
+    /// Like [`Self::range`], over the union of these indexes in every partition. Its cost does not grow with them.
+    async fn range_everywhere(&self, indexes: &[String], after: &[u8], limit: usize) -> Result<Vec<Bytes>>;
+
+    /// Takes up to `limit` records that are due at `now`, fairly from all partitions, and moves their due time to
+    /// `lease_until`: they come due again then, unless a commit has set another time. No two callers get the same
+    /// claim. It works on a full store, and with the partitions that can be reached.
+    async fn claim_due(&self, now: u64, lease_until: u64, limit: usize) -> Result<Vec<Claim>>;
+
+    /// Has `listener` hear of every notifying commit to `key` that begins after this returns, until the subscription
+    /// is dropped. Listeners to one key share one subscription in the store.
+    async fn subscribe(&self, key: &Key, listener: Arc<dyn Listener>) -> Result<Subscription>;
+
+    /// Checks that the store can take commits now, for readiness.
+    async fn ping(&self) -> Result<()>;
+}
+
+/// A stored value and its version.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record {
+    /// To be named by the commit that changes it.
+    pub version: Version,
+    /// What was put.
+    pub value: Bytes,
+}
+
+/// A record whose time has come.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Claim {
+    /// Which record.
+    pub key: Key,
+    /// When it came due.
+    pub due: u64,
+}
+
+/// Hears of commits to a record.
+pub trait Listener: Send + Sync + 'static {
+    /// Called on the store's own tasks, so it must be quick, and must not call the store or drop a subscription.
+    fn hear(&self, signal: Signal<'_>);
+}
+
+/// News of a record. The log is the truth: signals may come twice or out of order.
+#[derive(Clone, Copy, Debug)]
+pub enum Signal<'a> {
+    /// A commit appended these entries, which may be none.
+    Committed(&'a [Bytes]),
+    /// The record may have changed or rolled back unheard, so read it again. It follows every break in the
+    /// subscription, once that is mended.
+    Missed,
+}
+
+/// Keeps a listener subscribed until it is dropped.
+#[must_use]
+pub struct Subscription(Option<Box<dyn FnOnce() + Send + Sync>>);
+
+impl Subscription {
+    /// A subscription that runs `end` when it is dropped.
+    pub fn new(end: impl FnOnce() + Send + Sync + 'static) -> Self {
+        Self(Some(Box::new(end)))
+    }
+}
+
+impl Drop for Subscription {
+    fn drop(&mut self) {
+        if let Some(end) = self.0.take() {
+            end();
+        }
+    }
+}

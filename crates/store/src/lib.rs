@@ -1,0 +1,12 @@
+//! Parlor's storage primitives, on Redis or embedded: a versioned record with a log, ordered indexes, a due-time
+//! queue and notifications. Every feature is written once, above [`Store`]. Nothing here knows a game.
+
+mod commit;
+mod contract;
+mod error;
+mod key;
+
+pub use commit::{Change, Commit, Due, IndexEntry, Outcome};
+pub use contract::{Claim, Listener, Record, Signal, Store, Subscription};
+pub use error::{Error, Result};
+pub use key::{Key, Partition, Version};

@@ -1,0 +1,1 @@
+//! Real Redis processes and faulty links for tests.

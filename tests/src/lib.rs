@@ -1,0 +1,1 @@
+//! Black-box tests against real Parlor and Redis processes.
