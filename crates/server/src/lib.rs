@@ -1,8 +1,13 @@
 //! The Parlor game server, as a library.
 
+mod app;
 mod clock;
+mod grpc;
 mod ids;
+mod lobby;
+mod matches;
 mod paging;
+mod players;
 mod records;
 mod refusal;
 mod stored;
