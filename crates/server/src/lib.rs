@@ -10,4 +10,5 @@ mod paging;
 mod players;
 mod records;
 mod refusal;
+mod settings;
 mod stored;

@@ -1,1 +1,4 @@
 //! The gRPC edge.
+
+mod caller;
+mod status;

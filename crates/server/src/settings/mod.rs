@@ -1,0 +1,5 @@
+//! What an operator can set.
+
+mod values;
+
+pub(crate) use values::{Switch, duration, period};
