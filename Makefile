@@ -1,0 +1,64 @@
+# Every task of the project. `make help` lists them, and each does its own set-up.
+
+.DEFAULT_GOAL := help
+# Tasks share target/ and .tools/, and each already uses every core.
+.NOTPARALLEL:
+
+# Make 3.81, which macOS ships, heeds an exported PATH only in commands that go through a shell of our choosing.
+SHELL := /usr/bin/env bash
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+
+CARGO_TARGET_DIR ?= target
+export PARLOR_BIN := $(abspath $(CARGO_TARGET_DIR))/debug/parlor
+
+# Cargo picks features by the packages selected. Selecting them all, always, builds each dependency once.
+WORKSPACE := --workspace --locked
+
+FRAGMENTS := $(wildcard bench/tasks.mk clients/*/tasks.mk deploy/tasks.mk)
+FRAGMENT_TASKS := $(shell sed -n 's/^\([a-z-]*\):.* \#\# .*/\1/p' $(FRAGMENTS) /dev/null)
+
+.PHONY: help build run test lint lint-rust lint-proto lint-shell fmt ci dist test-dist
+
+help: ## List the tasks
+	@awk -F ':.* ## ' '/^[a-z-]+:.* ## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+run: ## Start a server; pass flags as ARGS="--listen 0.0.0.0:50051"
+	cargo run --release --locked --package parlor -- serve $(ARGS)
+
+build: ## Build the debug binary, target/debug/parlor
+	cargo build $(WORKSPACE) --bin parlor
+
+test: build ## Run the Rust tests against real Redis processes; pick some with ARGS="clock"
+	@scripts/need redis-server nginx
+	cargo test $(WORKSPACE) --no-fail-fast $(ARGS)
+
+lint: lint-rust lint-proto lint-shell $(filter lint-%,$(FRAGMENT_TASKS)) ## Run every linter
+
+lint-rust: ## Check the Rust code with rustfmt and clippy
+	cargo fmt --all --check
+	cargo clippy $(WORKSPACE) --all-targets -- -D warnings
+
+lint-proto: ## Check the protos with buf, and that plain protoc compiles them
+	@scripts/need buf protoc
+	buf lint proto
+	buf format --diff --exit-code proto
+	protoc -I proto --descriptor_set_out=/dev/null $$(find proto -name '*.proto')
+
+lint-shell: ## Check the shell scripts with shellcheck
+	@scripts/need shellcheck
+	git grep -lzE '^#!.*[/ ](ba)?sh$$' -- ':!*.md' | xargs -0 shellcheck
+
+fmt: ## Format the Rust code and the protos
+	@scripts/need buf
+	cargo fmt --all
+	buf format --write proto
+
+ci: lint test $(filter test-% check-% deny,$(FRAGMENT_TASKS)) ## Run all that CI runs
+
+dist: ## Pack the release binary, the protos and the licence into dist/
+	@scripts/dist
+
+test-dist: ## Check that the package and `cargo install` each give a parlor that runs the demo
+	@scripts/test-dist
+
+include $(FRAGMENTS)
