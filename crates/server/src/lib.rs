@@ -12,3 +12,4 @@ mod records;
 mod refusal;
 mod settings;
 mod stored;
+mod web;
