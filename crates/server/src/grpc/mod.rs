@@ -1,4 +1,5 @@
 //! The gRPC edge.
 
 mod caller;
+mod player_service;
 mod status;

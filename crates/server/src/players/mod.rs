@@ -1,24 +1,47 @@
 //! Who is calling: guests, accounts, a studio's identities, friends and ratings.
+//!
+//! A commit is atomic for one record, and a replica can die between any two. So work that crosses records (a sign-up,
+//! a friendship, a deletion) is first written into one player's record, which makes that record due. The call then
+//! finishes the work before it answers, and [`Players::wake`] does the same if the call did not live to.
+
+mod accounts;
+mod deletion;
+mod friends;
+mod jwks;
+mod keyring;
+mod leaders;
+mod names;
+mod passwords;
+mod profile;
+mod ratings;
+mod sessions;
+mod settings;
+mod studio;
+mod text_file;
+mod throttle;
+mod tokens;
+mod usernames;
+mod verified;
 
 use std::sync::Arc;
 
-use bytes::Bytes;
-use parlor_proto::v1 as pb;
-use parlor_store::Store;
+use parlor_store::{Commit, Due, Outcome, Store};
 use uuid::Uuid;
 
-use crate::ids::{Kind, MatchId, PlayerId};
+use self::keyring::Keyring;
+use self::passwords::Hashers;
+pub(crate) use self::profile::Profile;
+pub use self::settings::{OpenError, Settings};
+use self::studio::Studio;
+use self::verified::VerifiedTokens;
+use crate::clock::{self, Millis};
+use crate::ids::{Kind, PlayerId};
+use crate::records::{self, Slot};
 use crate::refusal::Result;
-use crate::stored::Skill;
+use crate::stored::{PlayerRecord, PlayerStanding};
 
-/// The operator's settings for identities.
-#[derive(Clone, Debug, clap::Args)]
-#[group(id = "players")]
-pub struct Settings {}
-
-/// Why identities cannot be set up, in one line that says what to do.
-#[derive(Debug, thiserror::Error)]
-pub enum OpenError {}
+/// How long a call has to finish what it recorded, before any replica takes it up.
+const HEAD_START: Millis = 5_000;
 
 /// Clears a deleted player out of matches.
 #[async_trait::async_trait]
@@ -27,79 +50,89 @@ pub(crate) trait Forget: Send + Sync {
     async fn forget(&self, player: PlayerId) -> Result<()>;
 }
 
-/// A player, as matches and the lobby need to know it.
-pub(crate) struct Profile {
-    pub id: PlayerId,
-    pub display_name: String,
-    /// Neither an account nor a studio's identity.
-    pub guest: bool,
+pub(crate) struct Players {
+    store: Arc<dyn Store>,
+    settings: Settings,
+    keyring: Keyring,
+    studio: Option<Studio>,
+    verified: VerifiedTokens,
+    hashers: Hashers,
 }
-
-impl Profile {
-    /// The starting skill if the player is unrated in this game.
-    pub fn skill(&self, game_id: &str) -> Skill {
-        todo!()
-    }
-
-    /// Friends and open requests, both ways.
-    pub fn friends(&self) -> impl Iterator<Item = (PlayerId, pb::Friendship)> + '_ {
-        std::iter::empty()
-    }
-
-    pub fn public(&self) -> pb::Player {
-        todo!()
-    }
-}
-
-impl Skill {
-    /// On the scale that starts at 1500.
-    pub(crate) fn rating(&self) -> i32 {
-        todo!()
-    }
-}
-
-pub(crate) struct Players {}
 
 impl Players {
     pub async fn open(store: Arc<dyn Store>, settings: Settings) -> std::result::Result<Self, OpenError> {
-        todo!()
-    }
-
-    /// Checks an access token (without `Bearer`). One of our own takes no trip to the store.
-    pub async fn authenticate(&self, token: &str) -> Result<PlayerId> {
-        todo!()
-    }
-
-    /// `None` for an unknown or deleted player.
-    pub async fn profile(&self, id: PlayerId) -> Result<Option<Profile>> {
-        todo!()
-    }
-
-    /// Like [`Self::profile`] for a caller, whose token is refused if it outlived its player.
-    pub async fn caller(&self, id: PlayerId) -> Result<Profile> {
-        todo!()
-    }
-
-    /// Counts a rated match for the player in `seat`, once however often it is called. `table` is each seat's skill
-    /// on sitting down, and its place.
-    pub async fn count_result(
-        &self,
-        id: PlayerId,
-        source: MatchId,
-        game_id: &str,
-        table: &[(Skill, u32)],
-        seat: usize,
-    ) -> Result<()> {
-        todo!()
-    }
-
-    /// Drops the note that `source` was counted, as that match is being deleted.
-    pub async fn forget_result(&self, id: PlayerId, source: MatchId) -> Result<()> {
-        todo!()
+        settings.check()?;
+        let studio = Studio::open(&settings).await?;
+        let keyring = Keyring::open(store.clone(), &settings).await?;
+        Ok(Self { store, settings, keyring, studio, verified: VerifiedTokens::default(), hashers: Hashers::new() })
     }
 
     /// Does what a player, username or throttle record has come due for, and sets its next due time.
     pub async fn wake(&self, kind: Kind, id: Uuid, matches: &dyn Forget) -> Result<()> {
-        todo!()
+        match kind {
+            Kind::Player => self.wake_player(PlayerId(id), matches).await,
+            Kind::Username => self.review_claim(id).await,
+            Kind::Throttle => throttle::expire(&*self.store, id).await,
+            _ => Ok(()),
+        }
+    }
+
+    async fn wake_player(&self, id: PlayerId, matches: &dyn Forget) -> Result<()> {
+        self.finish_sign_up(id).await?;
+        self.settle_links(id).await?;
+        self.expire_guest(id).await?;
+        self.finish_deletion(id, matches).await
+    }
+
+    async fn read(&self, id: PlayerId) -> Result<Slot<PlayerRecord>> {
+        Slot::read(&*self.store, id.key()).await
+    }
+
+    async fn update<T>(
+        &self,
+        id: PlayerId,
+        decide: impl FnMut(&mut Slot<PlayerRecord>) -> Result<(Option<Commit>, T)>,
+    ) -> Result<T> {
+        records::update(&*self.store, &id.key(), decide).await
+    }
+
+    /// Whether the commit was stored.
+    async fn commit(&self, commit: Commit) -> Result<bool> {
+        Ok(self.store.commit(commit).await? == Outcome::Committed)
+    }
+
+    /// The one way to write a player, so that its due time always follows from what it holds.
+    fn put(&self, slot: &Slot<PlayerRecord>, record: &PlayerRecord) -> Commit {
+        let due = match &record.deletion {
+            Some(deletion) if deletion.swept => Due::At(deletion.purge_time),
+            Some(_) => Due::At(clock::now() + HEAD_START),
+            None if record.has_work() => Due::At(clock::now() + HEAD_START),
+            None => self.expiry(record).map_or(Due::Never, Due::At),
+        };
+        Commit { due, ..slot.put(record) }
+    }
+
+    /// Like [`Self::put`], for a step that a full store must not refuse: it frees space, or ends work half done.
+    fn put_even_if_full(&self, slot: &Slot<PlayerRecord>, record: &PlayerRecord) -> Commit {
+        Commit { cleanup: true, ..self.put(slot, record) }
+    }
+
+    /// When an unused guest goes. Playing takes an access token, so no guest goes in the middle of it.
+    fn expiry(&self, record: &PlayerRecord) -> Option<Millis> {
+        (record.standing() == PlayerStanding::Guest)
+            .then(|| record.active_until.saturating_add(clock::millis(self.settings.guest_retention)))
+    }
+}
+
+impl PlayerRecord {
+    fn has_work(&self) -> bool {
+        self.sign_up.is_some() || self.links.iter().any(|link| link.unsettled)
+    }
+}
+
+impl Slot<PlayerRecord> {
+    /// Takes the record out, unless its player is deleted or does not exist yet.
+    fn take_living(&mut self) -> Option<PlayerRecord> {
+        self.value.take_if(|record| record.standing() != PlayerStanding::Unspecified)
     }
 }

@@ -1,0 +1,172 @@
+//! What a display name or a username may be, and when two usernames are the same.
+
+use caseless::Caseless;
+use parlor_proto::v1::ErrorReason;
+use unicode_general_category::{GeneralCategory as Category, get_general_category as category};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+use uuid::Uuid;
+
+use crate::ids;
+use crate::refusal::{Refusal, Result};
+
+const MAX_DISPLAY_NAME: usize = 64;
+const MAX_USERNAME: usize = 32;
+/// No valid name is this long in any Unicode form, so no work is spent on more.
+const MAX_TYPED_BYTES: usize = 1024;
+/// After ours come signs that Catalan, Hebrew, Tibetan and Japanese words cannot do without.
+const USERNAME_SIGNS: [char; 8] = ['_', '-', '.', '\u{b7}', '\u{5f3}', '\u{5f4}', '\u{f0b}', '\u{30fb}'];
+
+/// The name without spaces around it, or `None` if none was given.
+pub(super) fn display_name(typed: &str) -> Result<Option<String>> {
+    if let Some(c) = typed.chars().find(|&c| disrupts(c)) {
+        return Err(refuse(format!(
+            "display_name holds U+{:04X}, a control or direction-override character; leave it out",
+            u32::from(c)
+        )));
+    }
+    let name = typed.trim();
+    if name.chars().count() > MAX_DISPLAY_NAME {
+        return Err(refuse(format!("display_name is too long; use at most {MAX_DISPLAY_NAME} characters")));
+    }
+    if !name.is_empty() && !name.chars().any(shows) {
+        return Err(refuse("display_name has no visible character; add one, or leave it empty"));
+    }
+    Ok((!name.is_empty()).then(|| name.to_owned()))
+}
+
+/// The nearest valid display name to one that its owner cannot correct here.
+pub(super) fn tidied(name: &str) -> Option<String> {
+    let kept: String = name.trim().chars().filter(|&c| !disrupts(c)).take(MAX_DISPLAY_NAME).collect();
+    display_name(&kept).ok().flatten()
+}
+
+/// A new account's username, as it is shown.
+pub(super) fn username(typed: &str) -> Result<String> {
+    let too_long = || refuse(format!("username is too long; use at most {MAX_USERNAME} characters"));
+    if typed.len() > MAX_TYPED_BYTES {
+        return Err(too_long());
+    }
+    let name: String = typed.trim_matches(|c: char| c.is_whitespace() && !disrupts(c)).nfc().collect();
+    if name.chars().count() > MAX_USERNAME {
+        return Err(too_long());
+    }
+    if let Some(c) = name.chars().find(|&c| !c.nfkc().all(fits_username)) {
+        return Err(refuse(format!(
+            "username holds U+{:04X}; use only letters and digits of any script, `_`, `-` and `.`",
+            u32::from(c)
+        )));
+    }
+    if !name.nfkc().any(|c| c.is_alphanumeric() && shows(c)) {
+        return Err(refuse("username needs at least one letter or digit"));
+    }
+    Ok(name)
+}
+
+/// Names the record of a username, alike for every letter case and Unicode form of it. This is Unicode's
+/// compatibility caseless match, with invisible characters left out; it is part of the stored format.
+pub(super) fn username_id(typed: &str) -> Uuid {
+    let visible = typed.trim().chars().take(MAX_TYPED_BYTES).filter(|&c| !invisible(c));
+    let folded: String = visible.nfd().default_case_fold().nfkd().default_case_fold().nfkd().collect();
+    ids::derive("username", &[folded.as_bytes()])
+}
+
+fn fits_username(c: char) -> bool {
+    // The case folding of a character is fixed only once it is assigned.
+    let letter = (c.is_alphanumeric() || is_combining_mark(c)) && category(c) != Category::Unassigned;
+    letter || USERNAME_SIGNS.contains(&c) || matches!(c, '\u{200c}' | '\u{200d}' | '\u{180e}')
+}
+
+/// Whether it can change how the text around the name is shown. Joiners and emoji tags cannot, and names need them.
+fn disrupts(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}')
+}
+
+fn invisible(c: char) -> bool {
+    let filler = matches!(c, '\u{34f}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}' | '\u{3164}' | '\u{ffa0}');
+    let selector = matches!(c, '\u{180b}'..='\u{180f}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}');
+    filler || selector || category(c) == Category::Format
+}
+
+fn shows(c: char) -> bool {
+    !(c.is_whitespace() || invisible(c) || is_combining_mark(c))
+}
+
+fn refuse(sentence: impl std::fmt::Display) -> Refusal {
+    Refusal::new(ErrorReason::InvalidName, sentence)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const WORDS: [&str; 9] =
+        ["Zoë", "李", "Ψυχή", "प्रिया", "น้ำฝน", "علی\u{200c}رضا", "ශ්\u{200d}රී", "བཀྲ་ཤིས", "ジョン・ドウ"];
+
+    #[test]
+    fn names_in_any_script_are_kept_as_they_are() {
+        for name in WORDS {
+            assert_eq!(username(name).unwrap(), name);
+        }
+        let flag = "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}";
+        for name in WORDS.into_iter().chain(["👩\u{200d}🚀", "❤\u{fe0f}", flag, "<b>O'Neil & co</b>"]) {
+            assert_eq!(display_name(&format!(" {name} ")).unwrap().unwrap(), name);
+        }
+    }
+
+    #[test]
+    fn a_name_that_disrupts_or_shows_nothing_is_refused() {
+        for name in ["a\nb", "a\n", "\u{1b}[2J", "a\0", "a\u{202e}b", "a\u{2067}b", "\u{200d}", "\u{3164}", "\u{301}"] {
+            assert_eq!(display_name(name).unwrap_err().reason, ErrorReason::InvalidName, "{name:?}");
+            assert_eq!(username(name).unwrap_err().reason, ErrorReason::InvalidName, "{name:?}");
+        }
+        for name in ["", " ", "a b", "a@b", "{a}", "...", "🙂"] {
+            assert_eq!(username(name).unwrap_err().reason, ErrorReason::InvalidName, "{name:?}");
+        }
+    }
+
+    #[test]
+    fn length_is_counted_in_characters() {
+        assert!(display_name(&"語".repeat(64)).is_ok() && display_name(&"a".repeat(65)).is_err());
+        assert!(username(&"e\u{301}".repeat(32)).is_ok() && username(&"a".repeat(33)).is_err());
+    }
+
+    #[test]
+    fn a_username_is_the_same_in_any_case_or_form() {
+        let same = [
+            ("Zoë", " ZOE\u{308} "),
+            ("straße", "STRASSE"),
+            ("ＡＢ＿１", "ab_1"),
+            ("ΟΔΟΣ", "οδος"),
+            ("a\u{200d}b", "ab"),
+        ];
+        for (one, other) in same {
+            assert_eq!(username_id(&username(one).unwrap()), username_id(other), "{one}");
+        }
+        assert_ne!(username_id("zoe"), username_id("zoë"));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), ..ProptestConfig::default() })]
+
+        #[test]
+        fn an_accepted_username_is_found_as_it_was_typed(typed in "[\\pL\\pM\\pN_\u{200d}]{1,6}") {
+            if let Ok(name) = username(&typed) {
+                prop_assert_eq!(username_id(&name), username_id(&typed));
+                prop_assert_eq!(username_id(&name), username_id(&typed.nfkd().collect::<String>()));
+                prop_assert!(display_name(&name).is_ok());
+            }
+        }
+
+        #[test]
+        fn any_text_tidies_to_a_valid_name_or_none(typed in ".{0,100}") {
+            if let Some(name) = tidied(&typed) {
+                prop_assert_eq!(display_name(&name).unwrap(), Some(name));
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The operator's settings for identities.
+
+use std::convert::Infallible;
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::settings::{Switch, duration};
+
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// The operator's settings for identities.
+#[derive(Clone, Debug, clap::Args)]
+#[group(id = "players")]
+#[command(next_help_heading = "Identity")]
+pub struct Settings {
+    /// Keys for access tokens, one per line, of 32 bytes or more. The first signs, and all are accepted. Without
+    /// one, a key is generated and kept in the store
+    #[arg(long, env = "PARLOR_SIGNING_KEY", value_name = "KEYS", hide_env_values = true, allow_hyphen_values = true)]
+    #[arg(value_parser = Secret::parse)]
+    pub(super) signing_key: Option<Secret>,
+
+    /// A file that holds what --signing-key would
+    #[arg(long, env = "PARLOR_SIGNING_KEY_FILE", value_name = "FILE")]
+    pub(super) signing_key_file: Option<PathBuf>,
+
+    /// How long an access token lasts, from 1s to 30d
+    #[arg(long, env = "PARLOR_ACCESS_TOKEN_TTL", value_name = "DURATION", default_value = "1h", value_parser = duration)]
+    pub(super) access_token_ttl: Duration,
+
+    /// Whether people may play without an account
+    #[arg(long, env = "PARLOR_GUESTS", value_enum, ignore_case = true, default_value = "on")]
+    pub(super) guests: Switch,
+
+    /// Whether people may have accounts with a username and a password
+    #[arg(long, env = "PARLOR_ACCOUNTS", value_enum, ignore_case = true, default_value = "on")]
+    pub(super) accounts: Switch,
+
+    /// How long a guest is kept after its last access token has expired
+    #[arg(long, env = "PARLOR_GUEST_RETENTION", value_name = "DURATION", default_value = "90d", value_parser = duration)]
+    pub(super) guest_retention: Duration,
+
+    /// Also accept JWTs whose `iss` is this. Needs --jwt-audience and --jwks
+    #[arg(long, env = "PARLOR_JWT_ISSUER", value_name = "ISSUER")]
+    pub(super) jwt_issuer: Option<String>,
+
+    /// The `aud` that the issuer's JWTs must name
+    #[arg(long, env = "PARLOR_JWT_AUDIENCE", value_name = "AUDIENCE")]
+    pub(super) jwt_audience: Option<String>,
+
+    /// The issuer's public keys, as a JSON Web Key Set
+    #[arg(long, env = "PARLOR_JWKS", value_name = "FILE|URL", hide_env_values = true)]
+    pub(super) jwks: Option<String>,
+}
+
+impl Settings {
+    pub(super) fn check(&self) -> Result<(), OpenError> {
+        if !(Duration::from_secs(1)..=30 * DAY).contains(&self.access_token_ttl) {
+            return Err(OpenError::new("--access-token-ttl must be from 1s to 30d"));
+        }
+        if !self.guests.is_on() && !self.accounts.is_on() && self.studio()?.is_none() {
+            return Err(OpenError::new(
+                "nobody could play with --guests and --accounts both off; turn one on, or set --jwt-issuer",
+            ));
+        }
+        Ok(())
+    }
+
+    /// The issuer, the audience and where the keys are, if a studio's identities are accepted.
+    pub(super) fn studio(&self) -> Result<Option<[&str; 3]>, OpenError> {
+        let given = [&self.jwt_issuer, &self.jwt_audience, &self.jwks].map(|flag| flag.as_deref().unwrap_or("").trim());
+        let flags = ["--jwt-issuer", "--jwt-audience", "--jwks"];
+        let missing: Vec<_> = (0..3).filter(|&i| given[i].is_empty()).map(|i| flags[i]).collect();
+        match missing.len() {
+            0 => Ok(Some(given)),
+            3 => Ok(None),
+            _ => Err(OpenError::new(format!("to accept a studio's tokens, also set {}", missing.join(" and ")))),
+        }
+    }
+}
+
+/// A setting that is never printed.
+#[derive(Clone)]
+pub(super) struct Secret(pub String);
+
+impl Secret {
+    fn parse(text: &str) -> Result<Self, Infallible> {
+        Ok(Self(text.to_owned()))
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("<secret>")
+    }
+}
+
+/// Why identities cannot be set up, in one line that says what to do.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct OpenError(String);
+
+impl OpenError {
+    pub(super) fn new(line: impl Into<String>) -> Self {
+        Self(line.into())
+    }
+}

@@ -1,0 +1,74 @@
+//! Slows the guessing of an account's password, across replicas.
+//!
+//! An attempt is charged before its password is checked, and refunded if that was right. So attempts made in parallel
+//! count like any others.
+
+use std::time::Duration;
+
+use parlor_proto::v1::ErrorReason;
+use parlor_store::{Commit, Due, Store};
+use uuid::Uuid;
+
+use crate::clock::{self, Millis};
+use crate::ids::Kind;
+use crate::records::{self, Slot};
+use crate::refusal::{Refusal, Result};
+use crate::stored::SignInThrottle;
+
+const FREE_ATTEMPTS: u64 = 10;
+/// How long it takes for one wrong password to be forgiven.
+const COST: Millis = 60_000;
+
+pub(super) async fn charge(store: &dyn Store, username: Uuid) -> Result<()> {
+    adjust(store, username, charged).await
+}
+
+pub(super) async fn refund(store: &dyn Store, username: Uuid) -> Result<()> {
+    adjust(store, username, |debt| Ok(debt.saturating_sub(COST))).await
+}
+
+/// Deletes the record if everything is forgiven.
+pub(super) async fn expire(store: &dyn Store, username: Uuid) -> Result<()> {
+    adjust(store, username, Ok).await
+}
+
+/// The debt after one more attempt. A debt is the time until all attempts are forgiven.
+fn charged(debt: Millis) -> Result<Millis> {
+    match debt.saturating_sub((FREE_ATTEMPTS - 1) * COST) {
+        0 => Ok(debt + COST),
+        wait => {
+            let sentence = format!("too many wrong passwords for this username; wait {} s", wait.div_ceil(1000));
+            Err(Refusal::new(ErrorReason::RateLimited, sentence).retry_after(Duration::from_millis(wait)))
+        }
+    }
+}
+
+async fn adjust(store: &dyn Store, username: Uuid, change: fn(Millis) -> Result<Millis>) -> Result<()> {
+    records::update(store, &Kind::Throttle.key(username), |slot: &mut Slot<SignInThrottle>| {
+        let now = clock::now();
+        let before = slot.value.as_ref().map_or(0, |throttle| throttle.clear_time.saturating_sub(now));
+        let commit = match change(before)? {
+            0 => slot.value.is_some().then(|| slot.delete()),
+            debt => {
+                let clear_time = now + debt;
+                // A full store must still check the password of someone who wants to delete their account.
+                Some(Commit { due: Due::At(clear_time), cleanup: true, ..slot.put(&SignInThrottle { clear_time }) })
+            }
+        };
+        Ok((commit, ()))
+    })
+    .await
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ten_attempts_are_free_and_then_one_a_minute() {
+        let debt = (0..10).try_fold(0, |debt, _| charged(debt)).unwrap();
+        assert_eq!(charged(debt).unwrap_err().retry_after, Some(Duration::from_secs(60)));
+        assert!(charged(debt - 59_999).is_err());
+        assert_eq!(charged(debt - 60_000), Ok(debt));
+    }
+}

@@ -1,0 +1,58 @@
+//! Remembers tokens that were checked lately, so that a move pays for one hash and not for a signature.
+
+use std::collections::HashMap;
+
+use parking_lot::RwLock;
+use sha2::{Digest, Sha256};
+
+use crate::clock::Millis;
+use crate::ids::PlayerId;
+
+const CAPACITY: usize = 50_000;
+/// Also how long a token can outlast the withdrawal of its key.
+const TRUST_FOR: Millis = 60_000;
+
+pub(super) type Fingerprint = [u8; 32];
+
+pub(super) fn fingerprint(token: &str) -> Fingerprint {
+    Sha256::digest(token).into()
+}
+
+#[derive(Default)]
+pub(super) struct VerifiedTokens(RwLock<HashMap<Fingerprint, (PlayerId, Millis)>>);
+
+impl VerifiedTokens {
+    pub fn get(&self, token: &Fingerprint, now: Millis) -> Option<PlayerId> {
+        self.0.read().get(token).filter(|(_, until)| now < *until).map(|(player, _)| *player)
+    }
+
+    pub fn insert(&self, token: Fingerprint, player: PlayerId, expiry: Millis, now: Millis) {
+        let mut tokens = self.0.write();
+        if tokens.len() >= CAPACITY {
+            tokens.clear();
+        }
+        tokens.insert(token, (player, expiry.min(now + TRUST_FOR)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_is_trusted_until_it_expires_and_for_a_minute_at_most() {
+        let (tokens, player) = (VerifiedTokens::default(), PlayerId::random());
+        for (expiry, end) in [(500, 500), (Millis::MAX, TRUST_FOR)] {
+            tokens.insert([1; 32], player, expiry, 0);
+            assert_eq!(tokens.get(&[1; 32], end - 1), Some(player));
+            assert_eq!(tokens.get(&[1; 32], end), None);
+        }
+    }
+
+    #[test]
+    fn the_number_of_tokens_is_bounded() {
+        let (tokens, player) = (VerifiedTokens::default(), PlayerId::random());
+        (0..=CAPACITY).for_each(|n| tokens.insert(fingerprint(&n.to_string()), player, 1, 0));
+        assert!(tokens.0.read().len() <= CAPACITY);
+    }
+}
