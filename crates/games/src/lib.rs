@@ -1,11 +1,21 @@
 //! Battle Sheep, Pachisi and Droid RPS, and the one list of games.
 
+mod adapter;
 mod any;
+mod battle_sheep;
+mod bitset;
+mod droid_rps;
+mod pachisi;
 
 pub use any::{AnyGame, AnyState, Played, Rejection, Thought};
+pub use battle_sheep::BattleSheep;
+pub use droid_rps::DroidRps;
+pub use pachisi::Pachisi;
+
+use adapter::listed;
 
 /// Every game, in the order that `ListGames` gives.
-pub static GAMES: &[&dyn AnyGame] = &[];
+pub static GAMES: &[&dyn AnyGame] = &[listed::<BattleSheep>(), listed::<Pachisi>(), listed::<DroidRps>()];
 
 /// Finds a game by its id as people type it: `Battle Sheep`, `battle-sheep` and `BATTLE_SHEEP` are all the same.
 pub fn find(typed: &str) -> Result<&'static dyn AnyGame, UnknownGame> {
