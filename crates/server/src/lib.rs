@@ -4,6 +4,7 @@ mod app;
 mod clock;
 mod grpc;
 mod ids;
+mod jobs;
 mod lobby;
 mod matches;
 mod paging;

@@ -67,6 +67,14 @@ impl Players {
         Ok(Self { store, settings, keyring, studio, verified: VerifiedTokens::default(), hashers: Hashers::new() })
     }
 
+    pub fn has_guests(&self) -> bool {
+        self.settings.guests.is_on()
+    }
+
+    pub fn has_accounts(&self) -> bool {
+        self.settings.accounts.is_on()
+    }
+
     /// Does what a player, username or throttle record has come due for, and sets its next due time.
     pub async fn wake(&self, kind: Kind, id: Uuid, matches: &dyn Forget) -> Result<()> {
         match kind {

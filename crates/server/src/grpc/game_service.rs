@@ -1,0 +1,26 @@
+//! `GameService`.
+
+use std::sync::Arc;
+
+use parlor_games::GAMES;
+use parlor_proto::v1 as pb;
+use parlor_proto::v1::game_service_server::GameService;
+use tonic::{Request, Response, Status};
+
+use crate::app::App;
+
+pub(crate) struct GameApi(pub Arc<App>);
+
+#[tonic::async_trait]
+impl GameService for GameApi {
+    async fn list_games(&self, _: Request<pb::ListGamesRequest>) -> Result<Response<pb::ListGamesResponse>, Status> {
+        let games = GAMES.iter().map(|game| pb::Game {
+            id: game.id().into(),
+            title: game.title().into(),
+            min_seats: (*game.seats().start()).into(),
+            max_seats: (*game.seats().end()).into(),
+        });
+        let (guests_disabled, accounts_disabled) = (!self.0.players.has_guests(), !self.0.players.has_accounts());
+        Ok(Response::new(pb::ListGamesResponse { games: games.collect(), guests_disabled, accounts_disabled }))
+    }
+}

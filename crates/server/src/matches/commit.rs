@@ -1,0 +1,131 @@
+//! The one retry loop: load, decide, commit.
+
+use std::sync::Arc;
+
+use parlor_proto::v1::{self as pb, ErrorReason};
+use parlor_store::{Change, Commit, Due, Outcome, Version};
+
+use super::Matches;
+use super::decide::{Command, Decision, Moment, decide};
+use super::invite_code::InviteCode;
+use super::schedule::reschedule;
+use super::shelf::Shelf;
+use super::table::Table;
+use crate::clock;
+use crate::ids::MatchId;
+use crate::records::{Attempts, Slot};
+use crate::refusal::{Refusal, Result};
+use crate::stored::{self, event::Kind};
+
+impl Matches {
+    /// Reads a match, even one that is about to be deleted, with its version.
+    pub(super) async fn read(&self, id: MatchId) -> Result<Option<(Table, Option<Version>)>> {
+        let slot = Slot::read(&*self.store, id.key()).await?;
+        slot.value.map(|record| Ok((Table::new(id, record)?, slot.version))).transpose()
+    }
+
+    pub async fn find(&self, id: MatchId) -> Result<Option<Table>> {
+        Ok(self.read(id).await?.map(|(table, _)| table).filter(|table| !table.record.expired))
+    }
+
+    pub async fn load(&self, id: MatchId) -> Result<Table> {
+        self.find(id).await?.ok_or_else(not_found)
+    }
+
+    /// Carries a command out, and sets going whatever it leads to. If the match does not exist, it is `fresh`.
+    pub async fn perform(self: &Arc<Self>, id: MatchId, fresh: Option<&Table>, command: &Command) -> Result<Decision> {
+        let decision = self.apply(id, fresh, command).await?;
+        self.wake_bots(&decision.table);
+        if decision.table.has_follow_ups() || decision.table.record.expired {
+            // Done before the answer, so that callers see their own writes. The due-time queue makes up for a failure.
+            if let Err(refusal) = Box::pin(self.follow_up(&decision.table)).await {
+                tracing::debug!(match_id = %id, %refusal, "a follow-up is left for later");
+            }
+        }
+        Ok(decision)
+    }
+
+    /// Carries a command out, and no more.
+    pub(super) async fn apply(&self, id: MatchId, fresh: Option<&Table>, command: &Command) -> Result<Decision> {
+        let mut attempts = Attempts::default();
+        let mut unsure: Vec<stored::Event> = Vec::new();
+        loop {
+            let (before, expected) = match (self.read(id).await?, fresh) {
+                (Some(found), _) => found,
+                (None, Some(fresh)) => (fresh.clone(), None),
+                (None, None) => return Err(not_found()),
+            };
+            let housekeeping = matches!(command, Command::Tick(_) | Command::FollowedUp(_));
+            if before.record.expired && !housekeeping {
+                return Err(not_found());
+            }
+            if let Some(events) = self.done_before(&before, command, unsure).await? {
+                return Ok(Decision { table: before, events });
+            }
+
+            let (version, now) = (Version::random(), clock::now());
+            let mut decision =
+                decide(&before, command, Moment { now, tag: version.0.get(), settings: &self.settings })?;
+            let changed = !decision.events.is_empty() || decision.table.record != before.record;
+            let woken = matches!(command, Command::Tick(_)) && before.record.scheduled <= now;
+            if !changed && !woken {
+                return Ok(decision);
+            }
+            let due = reschedule(&mut decision.table, &self.settings, now);
+            let commit = Commit {
+                notify: !decision.events.is_empty(),
+                cleanup: housekeeping && decision.table.is_over(),
+                ..commit_of(&before, &decision, expected, version, due)
+            };
+            if self.store.commit(commit).await? == Outcome::Committed {
+                count(&decision);
+                return Ok(decision);
+            }
+            unsure = decision.events;
+            attempts.after_conflict().await?;
+        }
+    }
+}
+
+fn commit_of(before: &Table, decision: &Decision, expected: Option<Version>, version: Version, due: Due) -> Commit {
+    let after = &decision.table;
+    let mut commit =
+        Commit::new(after.id.key(), expected, Change::Put { version, value: stored::encode(&after.record) });
+    commit.append = decision.events.iter().map(stored::encode).collect();
+    commit.due = due;
+    for shelf in [Shelf::Joinable, Shelf::Watchable] {
+        match (shelf.shows(before), shelf.shows(after)) {
+            (false, true) => commit.index.push(shelf.entry(after)),
+            (true, false) => commit.unindex.push(shelf.entry(after)),
+            _ => {}
+        }
+    }
+    if expected.is_none() {
+        commit.index.extend(InviteCode::from_bytes(&after.record.invite_code).map(|code| code.entry(after.id)));
+    }
+    commit
+}
+
+fn count(decision: &Decision) {
+    let (game, match_id) = (decision.table.game.id(), decision.table.id);
+    for event in &decision.events {
+        match &event.kind {
+            Some(Kind::Moved(_)) => metrics::counter!("parlor_moves_total", "game" => game).increment(1),
+            Some(Kind::Started(_)) => {
+                tracing::debug!(%match_id, game, "match started");
+                metrics::counter!("parlor_matches_started_total", "game" => game).increment(1);
+            }
+            Some(Kind::Ended(ended)) => {
+                let reason = ended.outcome.as_ref().map(pb::Outcome::reason).unwrap_or_default();
+                let reason = reason.as_str_name().trim_start_matches("END_REASON_");
+                tracing::debug!(%match_id, game, reason, "match ended");
+                metrics::counter!("parlor_matches_ended_total", "game" => game, "reason" => reason).increment(1);
+            }
+            _ => {}
+        }
+    }
+}
+
+pub(super) fn not_found() -> Refusal {
+    Refusal::new(ErrorReason::MatchNotFound, "there is no such match; check the id or invite code, or it has expired")
+}

@@ -1,0 +1,82 @@
+//! Invite codes: ten characters of Crockford's base 32, which has no letters that look or sound like digits.
+//!
+//! A code's 50 bits begin with its match's partition, so that its index entry is written in the match's own commit.
+//! The other 44 bits are random.
+
+use bytes::Bytes;
+use parlor_store::{IndexEntry, Partition, Store};
+
+use crate::ids::MatchId;
+use crate::refusal::Result;
+
+const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+const LENGTH: usize = 10;
+const RANDOM_BITS: u32 = 44;
+const INDEX: &str = "codes";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct InviteCode(u64);
+
+impl InviteCode {
+    pub fn random(id: MatchId) -> Self {
+        Self(u64::from(id.partition().number()) << RANDOM_BITS | rand::random_range(0..1 << RANDOM_BITS))
+    }
+
+    /// Reads a code as people type it: in any letter case, with spaces or hyphens, and O for 0, I or L for 1.
+    pub fn parse(typed: &str) -> Option<Self> {
+        let digits = typed.chars().filter(|&c| !c.is_whitespace() && c != '-').map(|c| match c.to_ascii_uppercase() {
+            'O' => Some(0),
+            'I' | 'L' => Some(1),
+            c => ALPHABET.iter().position(|&digit| char::from(digit) == c),
+        });
+        let digits = digits.take(LENGTH + 1).collect::<Option<Vec<_>>>()?;
+        (digits.len() == LENGTH).then(|| Self(digits.iter().fold(0, |code, &digit| code << 5 | digit as u64)))
+    }
+
+    pub fn spell(self) -> String {
+        let mut code: String =
+            (0..LENGTH).rev().map(|i| char::from(ALPHABET[(self.0 >> (5 * i) & 31) as usize])).collect();
+        code.insert(LENGTH / 2, '-');
+        code
+    }
+
+    pub fn from_bytes(stored: &[u8]) -> Option<Self> {
+        Some(Self(u64::from_be_bytes(stored.try_into().ok()?)))
+    }
+
+    pub fn to_bytes(self) -> Bytes {
+        Bytes::copy_from_slice(&self.0.to_be_bytes())
+    }
+
+    pub fn entry(self, id: MatchId) -> IndexEntry {
+        IndexEntry { index: INDEX.into(), member: [&self.0.to_be_bytes(), id.as_bytes()].concat().into() }
+    }
+
+    /// The match that has this code.
+    pub async fn find(self, store: &dyn Store) -> Result<Option<MatchId>> {
+        let (partition, code) = (Partition::of((self.0 >> RANDOM_BITS) as u8), self.0.to_be_bytes());
+        let found = store.range(partition, INDEX, &code, 1).await?;
+        Ok(found.first().and_then(|member| MatchId::from_bytes(member.strip_prefix(&code)?)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_code_is_read_as_people_type_it() {
+        let code = InviteCode::parse("01ABC-XYZ99").unwrap();
+        assert_eq!(code.spell(), "01ABC-XYZ99");
+        for typed in [" 01abcxyz99\n", "oiabc xyz99", "OLABC-XYZ-99"] {
+            assert!(InviteCode::parse(typed) == Some(code), "{typed}");
+        }
+    }
+
+    #[test]
+    fn a_code_of_another_length_or_alphabet_is_no_code() {
+        for typed in ["", "01ABC-XYZ9", "01ABC-XYZ999", "01ABC-XYZ9U", "01ABC-XYZ9é"] {
+            assert!(InviteCode::parse(typed).is_none(), "{typed}");
+        }
+    }
+}
