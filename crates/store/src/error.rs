@@ -16,3 +16,14 @@ pub enum Error {
     #[error("what is stored for {0} cannot be read")]
     Corrupt(String),
 }
+
+impl Error {
+    pub(crate) fn unavailable(why: impl ToString) -> Self {
+        Self::Unavailable(why.to_string())
+    }
+}
+
+/// Why a store did not open: one line that says what to do, with no password in it.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct OpenError(pub(crate) String);

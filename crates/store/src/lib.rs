@@ -3,10 +3,17 @@
 
 mod commit;
 mod contract;
+mod embedded;
 mod error;
 mod key;
+mod layout;
+mod listeners;
+mod measure;
+mod open;
+mod redis;
 
 pub use commit::{Change, Commit, Due, IndexEntry, Outcome};
 pub use contract::{Claim, Listener, Record, Signal, Store, Subscription};
-pub use error::{Error, Result};
+pub use error::{Error, OpenError, Result};
 pub use key::{Key, Partition, Version};
+pub use open::{Config, RedisConfig, inventory, open};

@@ -1,1 +1,20 @@
 //! Real Redis processes and faulty links for tests.
+//!
+//! `redis-server` is taken from `PARLOR_TEST_REDIS_SERVER`, or else from `PATH`. Everything listens on loopback, is
+//! killed when it is dropped, and panics with the server's log when it cannot do as it is asked.
+
+mod cluster;
+mod link;
+mod options;
+mod port;
+mod redis;
+mod sentinel;
+mod wait;
+
+pub use self::redis::Redis;
+pub use cluster::Cluster;
+pub use link::Link;
+pub use options::{ACL_RULES, Options};
+pub use port::Port;
+pub use sentinel::Sentinel;
+pub use wait::until;

@@ -1,0 +1,97 @@
+//! The embedded store: one redb file, for one process. Reads run on blocking threads, and writes on one of its own.
+
+mod file;
+mod tables;
+mod writer;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use redb::ReadTransaction;
+
+use self::file::File;
+use self::writer::Writer;
+use crate::listeners::Listeners;
+use crate::measure::{count_conflict, measured};
+use crate::{
+    Claim, Commit, Error, Key, Listener, OpenError, Outcome, Partition, Record, Result, Store, Subscription, layout,
+};
+
+pub(crate) struct Embedded {
+    file: Arc<File>,
+    writer: Writer,
+    listeners: Arc<Listeners>,
+}
+
+impl Embedded {
+    pub async fn open(dir: PathBuf) -> std::result::Result<Self, OpenError> {
+        let failed = |error: &dyn std::fmt::Display| OpenError(format!("cannot start the embedded store: {error}"));
+        let file = Arc::new(tokio::task::spawn_blocking(move || File::open(&dir)).await.map_err(|e| failed(&e))??);
+        let listeners = Arc::<Listeners>::default();
+        let writer = Writer::start(file.clone(), listeners.clone()).map_err(|error| failed(&error))?;
+        Ok(Self { file, writer, listeners })
+    }
+
+    pub async fn inventory(&self) -> Result<Vec<String>> {
+        self.view(tables::inventory).await
+    }
+
+    async fn view<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&ReadTransaction) -> tables::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let file = self.file.clone();
+        tokio::task::spawn_blocking(move || file.read(look)).await.map_err(Error::unavailable)?
+    }
+
+    async fn claim(&self, now: u64, lease_until: u64, limit: usize) -> Result<Vec<Claim>> {
+        // Looking first keeps an idle poll from writing to the disk.
+        if !self.view(move |view| tables::any_due(view, now)).await? {
+            return Ok(Vec::new());
+        }
+        self.writer.claim(now, lease_until, limit).await
+    }
+}
+
+#[async_trait]
+impl Store for Embedded {
+    async fn read(&self, key: &Key) -> Result<Option<Record>> {
+        let owned = key.clone();
+        let stored = measured!("read", self.view(move |view| tables::record(view, &owned)))?;
+        stored.map(|stored| layout::unpack(key, stored)).transpose()
+    }
+
+    async fn read_log(&self, key: &Key, from: u32, limit: u32) -> Result<Vec<Bytes>> {
+        let key = key.clone();
+        measured!("read_log", self.view(move |view| tables::log(view, &key, from, limit)))
+    }
+
+    async fn commit(&self, commit: Commit) -> Result<Outcome> {
+        measured!("commit", self.writer.commit(commit)).inspect(count_conflict)
+    }
+
+    async fn range(&self, partition: Partition, index: &str, after: &[u8], limit: usize) -> Result<Vec<Bytes>> {
+        let (indexes, after) = ([index.to_owned()], after.to_vec());
+        measured!("range", self.view(move |view| tables::range(view, [partition], &indexes, &after, limit)))
+    }
+
+    async fn range_everywhere(&self, indexes: &[String], after: &[u8], limit: usize) -> Result<Vec<Bytes>> {
+        let (indexes, after) = (indexes.to_vec(), after.to_vec());
+        let range = self.view(move |view| tables::range(view, Partition::all(), &indexes, &after, limit));
+        measured!("range_everywhere", range)
+    }
+
+    async fn claim_due(&self, now: u64, lease_until: u64, limit: usize) -> Result<Vec<Claim>> {
+        measured!("claim_due", self.claim(now, lease_until, limit))
+    }
+
+    async fn subscribe(&self, key: &Key, listener: Arc<dyn Listener>) -> Result<Subscription> {
+        Ok(self.listeners.add(key, listener, drop))
+    }
+
+    async fn ping(&self) -> Result<()> {
+        measured!("ping", self.writer.ping())
+    }
+}

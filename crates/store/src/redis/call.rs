@@ -1,0 +1,154 @@
+//! Sends one command to a partition's primary, and rides out redirects, lost scripts and brief faults.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use redis::{Cmd, RedisError, Value};
+use tokio::time::{Instant, sleep};
+
+use super::dial::{Trouble, explain};
+use super::routes::{PATIENCE, Routes};
+use super::session::Session;
+use crate::{Error, Partition, Result};
+
+/// A reply that is as durable as the store is set up to make it.
+pub(super) struct Reply {
+    pub value: Value,
+    /// Whether it came from the node to which the partition is moving.
+    pub moving: bool,
+}
+
+/// Why one try failed.
+pub(super) enum Failure {
+    /// Redis did not run the command, and soon may.
+    Refused(Trouble),
+    /// Redis may have run the command.
+    Lost(Trouble),
+    /// Another try would end the same way.
+    Final(Error),
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Refused(why) | Failure::Lost(why) => Self::Unavailable(why),
+            Failure::Final(error) => error,
+        }
+    }
+}
+
+/// A command for one partition. It must be safe to run twice.
+pub(super) struct Call<'a, F> {
+    pub partition: Partition,
+    /// What to call corrupt if a key has the wrong type.
+    pub subject: &'a str,
+    pub command: F,
+    /// Whether the reply waits for replicas. Only one that is shown to nobody need not.
+    pub durable: bool,
+}
+
+impl<'a, F: Fn(&Session) -> Cmd> Call<'a, F> {
+    pub fn new(partition: Partition, subject: &'a str, command: F) -> Self {
+        Self { partition, subject, command, durable: true }
+    }
+
+    pub async fn run(&self, routes: &Routes) -> Result<Reply> {
+        let mut retries = Retries::default();
+        let mut may_have_run = false;
+        loop {
+            let session = routes.soon(self.partition).await.map_err(Error::Unavailable)?;
+            match self.once(routes, session).await {
+                Ok(reply) => return Ok(reply),
+                // `Full` would promise that nothing was stored.
+                Err(Failure::Final(Error::Full)) if may_have_run => return Err(Error::unavailable("Redis is full")),
+                Err(Failure::Final(error)) => return Err(error),
+                Err(failure) => {
+                    may_have_run |= matches!(failure, Failure::Lost(_));
+                    retries.after(failure.into()).await?;
+                }
+            }
+        }
+    }
+
+    /// One try, on the session that serves the partition now.
+    pub async fn once(&self, routes: &Routes, mut session: Arc<Session>) -> std::result::Result<Reply, Failure> {
+        let (mut moving, mut loaded) = (false, false);
+        loop {
+            let error = match session.send(&(self.command)(&session), moving).await {
+                Ok(value) => {
+                    // The barrier is that of the session that answered: another node's would prove nothing.
+                    if let Some(barrier) = session.barrier.as_ref().filter(|_| self.durable)
+                        && !barrier.pass().await
+                    {
+                        return Err(Failure::Lost(format!(
+                            "the replicas of Redis at {} did not confirm",
+                            session.address
+                        )));
+                    }
+                    return Ok(Reply { value, moving });
+                }
+                Err(error) => error,
+            };
+            match error.code() {
+                Some("NOSCRIPT") if !loaded => {
+                    loaded = true;
+                    let _ = Box::pin(session.load_scripts()).await;
+                }
+                Some("ASK") if !moving => {
+                    let target = redirected(routes, &session, &error);
+                    session = target.ok_or_else(|| self.judge(routes, &session, &error))?;
+                    moving = true;
+                }
+                _ => return Err(self.judge(routes, &session, &error)),
+            }
+        }
+    }
+
+    fn judge(&self, routes: &Routes, session: &Session, error: &RedisError) -> Failure {
+        let why = explain(&session.address, error);
+        match error.code() {
+            Some("OOM") => Failure::Final(Error::Full),
+            Some("WRONGTYPE") => Failure::Final(Error::Corrupt(self.subject.to_owned())),
+            Some("MOVED" | "ASK") => {
+                routes.doubt();
+                Failure::Refused(why)
+            }
+            Some("TRYAGAIN" | "NOSCRIPT") => Failure::Refused(why),
+            Some("READONLY" | "MASTERDOWN" | "LOADING" | "CLUSTERDOWN" | "BUSY") => {
+                session.end(why.clone());
+                Failure::Refused(why)
+            }
+            Some(_) => Failure::Final(Error::Unavailable(why)),
+            None => {
+                session.end(why.clone());
+                Failure::Lost(why)
+            }
+        }
+    }
+}
+
+/// The session with the node that a redirect names. An empty host is that of the node that sent it.
+fn redirected(routes: &Routes, from: &Session, error: &RedisError) -> Option<Arc<Session>> {
+    let (host, port) = error.redirect_node()?.0.rsplit_once(':')?;
+    let (host, port) = (if host.is_empty() { &from.address.host } else { host }, port.parse::<u16>().ok()?);
+    routes.primaries().into_iter().find(|session| session.address.host == host && session.address.port == port)
+}
+
+/// Paces the tries of one call, and ends them [`PATIENCE`] after the first failure.
+#[derive(Default)]
+pub(super) struct Retries {
+    deadline: Option<Instant>,
+    pause: Duration,
+}
+
+impl Retries {
+    pub async fn after(&mut self, failure: Error) -> Result<()> {
+        let now = Instant::now();
+        if now >= *self.deadline.get_or_insert(now + PATIENCE) {
+            return Err(failure);
+        }
+        self.pause = (self.pause * 2).clamp(Duration::from_millis(2), Duration::from_millis(50));
+        Box::pin(sleep(self.pause)).await;
+        Ok(())
+    }
+}

@@ -1,0 +1,146 @@
+//! Opens a connection to one Redis process: TCP, TLS, and signing in.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::{FutureExt, future::BoxFuture};
+use redis::aio::MultiplexedConnection;
+use redis::{AsyncConnectionConfig, Cmd, FromRedisValue, RedisConnectionInfo, RedisError, RedisResult, Value};
+use rustls::pki_types::{CertificateDer, ServerName, pem::PemObject};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio_rustls::TlsConnector;
+
+use super::url::{Address, Login};
+use crate::OpenError;
+
+/// How long a Redis may take to answer before it counts as gone.
+pub(super) const SILENCE: Duration = Duration::from_secs(2);
+
+/// Why a Redis cannot be used, and what to do about it.
+pub(super) type Trouble = String;
+
+pub(super) trait Socket: AsyncRead + AsyncWrite + Send + Unpin {}
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Socket for T {}
+
+pub(super) struct Dialer(Option<TlsConnector>);
+
+impl Dialer {
+    pub fn new(tls: bool, ca_file: Option<&Path>) -> Result<Self, OpenError> {
+        let certificates = match (tls, ca_file) {
+            (false, None) => return Ok(Self(None)),
+            (false, Some(_)) => {
+                return Err(OpenError("--redis-ca-file needs TLS; begin the Redis URL with rediss".to_owned()));
+            }
+            (true, None) => rustls_native_certs::load_native_certs().certs,
+            (true, Some(path)) => CertificateDer::pem_file_iter(path)
+                .and_then(Iterator::collect)
+                .map_err(|error| OpenError(format!("cannot read --redis-ca-file {path:?}: {error}")))?,
+        };
+        let mut roots = rustls::RootCertStore::empty();
+        roots.add_parsable_certificates(certificates);
+        if roots.is_empty() {
+            let sentence = "found no certificate to trust; give --redis-ca-file a PEM file with Redis's authority";
+            return Err(OpenError(sentence.to_owned()));
+        }
+        let config =
+            rustls::ClientConfig::builder_with_provider(Arc::new(rustls::crypto::aws_lc_rs::default_provider()))
+                .with_safe_default_protocol_versions()
+                .map_err(|error| OpenError(format!("cannot set up TLS: {error}")))?
+                .with_root_certificates(roots)
+                .with_no_client_auth();
+        Ok(Self(Some(TlsConnector::from(Arc::new(config)))))
+    }
+
+    pub async fn dial(&self, address: &Address) -> Result<Wire, Trouble> {
+        let unreachable = |error| format!("cannot reach Redis at {address}: {error}; start it, or correct --redis-url");
+        let tcp = TcpStream::connect((&*address.host, address.port)).await.map_err(unreachable)?;
+        tcp.set_nodelay(true).map_err(unreachable)?;
+        let socket: Box<dyn Socket> = match &self.0 {
+            None => Box::new(tcp),
+            Some(tls) => {
+                let failed = |error: &dyn std::fmt::Display| {
+                    format!("TLS with Redis at {address} failed: {error}; check its certificate and --redis-ca-file")
+                };
+                let name = ServerName::try_from(address.host.clone()).map_err(|error| failed(&error))?;
+                Box::new(tls.connect(name, tcp).await.map_err(|error| failed(&error))?)
+            }
+        };
+        Ok(Wire { socket, address: address.clone() })
+    }
+}
+
+/// A connection that serves one command at a time.
+pub(super) struct Wire {
+    pub socket: Box<dyn Socket>,
+    pub address: Address,
+}
+
+impl Wire {
+    pub async fn query<T: FromRedisValue>(&mut self, command: &Cmd) -> RedisResult<T> {
+        self.socket.write_all(&command.get_packed_command()).await?;
+        self.socket.flush().await?;
+        let reply: Value = redis::parse_redis_value_async(&mut Default::default(), &mut self.socket).await?;
+        Ok(T::from_redis_value(reply.extract_error()?)?)
+    }
+
+    /// Like [`Self::query`], with a failure put for the operator.
+    pub async fn ask<T: FromRedisValue>(&mut self, command: &Cmd) -> Result<T, Trouble> {
+        self.query(command).await.map_err(|error| explain(&self.address, &error))
+    }
+
+    pub async fn sign_in(&mut self, login: &Login) -> Result<(), Trouble> {
+        let user = Some(&login.user).filter(|user| !user.is_empty());
+        self.query(redis::cmd("AUTH").arg(user).arg(&login.password)).await.map_err(|error| match error.code() {
+            // The server's own words are left out: one that does not know AUTH repeats its arguments.
+            Some(_) if !error.detail().is_some_and(|detail| detail.starts_with("max number of clients")) => {
+                format!("Redis at {} refused the user or password; correct them in --redis-url", self.address)
+            }
+            _ => explain(&self.address, &error),
+        })
+    }
+
+    /// Shares the connection among callers. It lives for as long as the returned future is polled.
+    pub async fn multiplex(self) -> Result<(MultiplexedConnection, BoxFuture<'static, ()>), Trouble> {
+        // Silence is noticed once for the whole session, which spares each call a timer.
+        let config = AsyncConnectionConfig::new().set_response_timeout(None).set_pipeline_buffer_size(1024);
+        let settings = RedisConnectionInfo::default().set_skip_set_lib_name();
+        let connected = MultiplexedConnection::new_with_config(&settings, self.socket, config).await;
+        let (connection, driver) = connected.map_err(|error| explain(&self.address, &error))?;
+        Ok((connection, driver.boxed()))
+    }
+}
+
+pub(super) fn explain(address: &Address, error: &RedisError) -> Trouble {
+    let mend = match error.code() {
+        Some("NOAUTH") => return format!("Redis at {address} needs a password; give it as redis://user:password@host"),
+        Some("NOPERM") => "; grant the Redis user what docs/durability.md lists",
+        Some(_) => "",
+        None => "; check that it is a running Redis, and that the URL begins with rediss if it uses TLS",
+    };
+    let words = error.to_string();
+    let words: String = words.chars().map(|c| if c.is_control() { ' ' } else { c }).take(200).collect();
+    format!("Redis at {address} failed: {words}{mend}")
+}
+
+/// Gives up on `work` after [`SILENCE`].
+pub(super) async fn promptly<T>(
+    address: &Address,
+    work: impl Future<Output = Result<T, Trouble>>,
+) -> Result<T, Trouble> {
+    tokio::time::timeout(SILENCE, work).await.unwrap_or_else(|_| {
+        Err(format!(
+            "Redis at {address} did not answer within {SILENCE:?}; check it, the network, and the URL's scheme"
+        ))
+    })
+}
+
+/// The text that INFO answers with.
+pub(super) struct Info(pub String);
+
+impl Info {
+    pub fn get(&self, field: &str) -> &str {
+        self.0.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(':')).unwrap_or_default()
+    }
+}

@@ -1,0 +1,166 @@
+//! Finds out which primary holds which partitions: from the URL, from the sentinels, or from the cluster.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use parking_lot::Mutex;
+use redis::{Value, cmd};
+use tokio::time::timeout;
+
+use super::dial::{Info, Trouble, Wire, explain, promptly};
+use super::keys::Partitions;
+use super::site::Site;
+use super::url::{Address, Login, Topology};
+use crate::Partition;
+
+/// How long a slow informant may hold up the others.
+const GRACE: Duration = Duration::from_millis(200);
+
+/// Each primary and its partitions, which may be none.
+pub(super) type Map = BTreeMap<Address, Partitions>;
+
+pub(super) struct Discovery {
+    site: Arc<Site>,
+    /// Connections to informants, between questions.
+    idle: Mutex<HashMap<Address, Wire>>,
+    /// The cluster's nodes as last heard, and those of the URL, which may resolve anew.
+    nodes: Vec<Address>,
+    turn: usize,
+}
+
+impl Discovery {
+    pub fn new(site: Arc<Site>) -> Self {
+        Self { nodes: site.url.hosts.clone(), site, idle: Mutex::default(), turn: 0 }
+    }
+
+    pub async fn map(&mut self) -> Result<Map, Trouble> {
+        let primary = match &self.site.url.topology {
+            Topology::Standalone => self.site.url.hosts[0].clone(),
+            Topology::Sentinel { name, login } => self.ask_sentinels(name, login.as_ref()).await?,
+            Topology::Cluster => {
+                let (map, mut nodes) = self.ask_cluster().await?;
+                nodes.extend(self.site.url.hosts.iter().cloned());
+                nodes.sort();
+                nodes.dedup();
+                self.idle.get_mut().retain(|address, _| nodes.contains(address));
+                (self.nodes, self.turn) = (nodes, self.turn.wrapping_add(1));
+                return Ok(map);
+            }
+        };
+        Ok(Map::from([(primary, Partitions::ALL)]))
+    }
+
+    /// Believes the sentinel with the newest configuration, since one that was cut off still names the old primary.
+    async fn ask_sentinels(&self, name: &str, login: Option<&Login>) -> Result<Address, Trouble> {
+        let hosts = self.site.url.hosts.iter();
+        let mut answers: FuturesUnordered<_> =
+            hosts.map(|address| promptly(address, self.ask_sentinel(address, name, login))).collect();
+        let mut best = Err(Trouble::new());
+        loop {
+            let next =
+                if best.is_ok() { timeout(GRACE, answers.next()).await.ok().flatten() } else { answers.next().await };
+            best = match (best, next) {
+                (best, None) => return best.map(|(_, primary)| primary),
+                (Ok(best), Some(Ok(other))) => Ok(std::cmp::max(best, other)),
+                (Ok(best), Some(Err(_))) => Ok(best),
+                (Err(_), Some(other)) => other,
+            };
+        }
+    }
+
+    async fn ask_sentinel(
+        &self,
+        address: &Address,
+        name: &str,
+        login: Option<&Login>,
+    ) -> Result<(u64, Address), Trouble> {
+        let idle = self.idle.lock().remove(address);
+        let mut wire = match idle {
+            Some(wire) => wire,
+            None => self.dial_sentinel(address, login).await?,
+        };
+        let state: HashMap<String, String> =
+            wire.query(cmd("SENTINEL").arg("MASTER").arg(name)).await.map_err(|error| match error.detail() {
+                Some(detail) if detail.starts_with("No such master") => {
+                    format!("the sentinel at {address} knows no primary of that name; correct the end of --redis-url")
+                }
+                Some(detail) if detail.starts_with("unknown command") => {
+                    format!("Redis at {address} is not a sentinel; name the sentinels, or begin the URL with redis://")
+                }
+                _ => explain(address, &error),
+            })?;
+        // During a failover only this question is answered with the new primary.
+        let (host, port) = wire.ask(cmd("SENTINEL").arg("GET-MASTER-ADDR-BY-NAME").arg(name)).await?;
+        self.idle.lock().insert(address.clone(), wire);
+        Ok((state.get("config-epoch").and_then(|epoch| epoch.parse().ok()).unwrap_or(0), Address { host, port }))
+    }
+
+    /// Sentinels have no password, the primary's, or one of their own.
+    async fn dial_sentinel(&self, address: &Address, own: Option<&Login>) -> Result<Wire, Trouble> {
+        let mut wire = self.site.dialer.dial(address).await?;
+        let locked = own.is_some() || wire.query::<()>(&cmd("PING")).await.is_err_and(|error| error.code().is_some());
+        if let Some(login) = own.or(self.site.url.login.as_ref()).filter(|_| locked) {
+            let hint = |trouble| format!("{trouble} (a sentinel's own go in ?sentinel_username=…&sentinel_password=…)");
+            wire.sign_in(login).await.map_err(hint)?;
+        }
+        Ok(wire)
+    }
+
+    /// Asks the nodes in turn, so that no stale one is believed for long, and does not wait for a silent one.
+    async fn ask_cluster(&self) -> Result<(Map, Vec<Address>), Trouble> {
+        let mut nodes = self.nodes.iter().cycle().skip(self.turn % self.nodes.len()).take(self.nodes.len());
+        let mut answers = FuturesUnordered::new();
+        let mut trouble = Trouble::new();
+        loop {
+            answers.extend(nodes.next().map(|address| promptly(address, self.ask_node(address))));
+            match timeout(GRACE, answers.next()).await {
+                Ok(Some(Ok(answer))) => return Ok(answer),
+                Ok(Some(Err(failure))) => trouble = failure,
+                Ok(None) => return Err(trouble),
+                Err(_) => {}
+            }
+        }
+    }
+
+    async fn ask_node(&self, address: &Address) -> Result<(Map, Vec<Address>), Trouble> {
+        let idle = self.idle.lock().remove(address);
+        let mut wire = match idle {
+            Some(wire) => wire,
+            None => self.site.connect(address).await?,
+        };
+        let info = Info(wire.query(cmd("CLUSTER").arg("INFO")).await.map_err(|error| match error.detail() {
+            Some(detail) if detail.contains("cluster support disabled") => {
+                format!("Redis at {address} is not a cluster node; begin the URL with redis://")
+            }
+            _ => explain(address, &error),
+        })?);
+        let ranges: Vec<Vec<Value>> = wire.ask(cmd("CLUSTER").arg("SLOTS")).await?;
+        self.idle.lock().insert(address.clone(), wire);
+        if info.get("cluster_state") != "ok" {
+            return Err(format!("the cluster of {address} is down; check it with redis-cli --cluster check"));
+        }
+        let (mut map, mut nodes) = (Map::new(), Vec::new());
+        for range in &ranges {
+            let [Value::Int(first), Value::Int(last), primary, replicas @ ..] = &range[..] else { continue };
+            let Some(primary) = endpoint(primary, address) else { continue };
+            nodes.extend(replicas.iter().filter_map(|replica| endpoint(replica, address)).chain([primary.clone()]));
+            let held = map.entry(primary).or_default();
+            let slots = *first..=*last;
+            Partition::all().filter(|p| slots.contains(&self.site.keys.slot(*p).into())).for_each(|p| held.insert(p));
+        }
+        Ok((map, nodes))
+    }
+}
+
+/// A node in the answer to CLUSTER SLOTS. One without a host is on that of the node that was asked.
+fn endpoint(node: &Value, asked: &Address) -> Option<Address> {
+    let [host, Value::Int(port), ..] = node.as_sequence()? else { return None };
+    let host = match host {
+        Value::BulkString(host) if !host.is_empty() => String::from_utf8(host.clone()).ok()?,
+        _ => asked.host.clone(),
+    };
+    Some(Address { host, port: u16::try_from(*port).ok()? })
+}

@@ -1,0 +1,70 @@
+//! The due-time queue on Redis: a sorted set in each partition.
+
+use futures_util::future::join_all;
+use rand::seq::SliceRandom;
+
+use super::call::Call;
+use super::scripts::{CLAIM, COUNT_DUE};
+use super::session::Session;
+use super::{Redis, parse};
+use crate::{Claim, Error, Key, Partition, Result};
+
+const SUBJECT: &str = "the due-time queue";
+
+impl Redis {
+    /// Counts first, so that an idle poll writes nothing and waits for no replica. No partition is waited for.
+    pub(super) async fn claim(&self, now: u64, lease_until: u64, limit: usize) -> Result<Vec<Claim>> {
+        let all: Vec<_> = Partition::all().collect();
+        let groups = all.chunks(if self.site.is_cluster() { 1 } else { all.len() });
+        let counts = those_reached(join_all(groups.map(|group| self.count_due(group, now))).await)?;
+        let takes =
+            share(counts, limit).into_iter().map(|(partition, most)| self.take(partition, now, lease_until, most));
+        those_reached(join_all(takes).await)
+    }
+
+    async fn count_due(&self, group: &[Partition], now: u64) -> Result<Vec<(Partition, usize)>> {
+        let command = |_: &Session| {
+            let mut command = COUNT_DUE.call(group.len(), 32 * group.len());
+            for partition in group {
+                command.arg(self.site.keys.due(*partition));
+            }
+            command.arg(now).take()
+        };
+        let call = Call { durable: false, ..Call::new(group[0], SUBJECT, command) };
+        let reply = call.once(&self.routes, self.routes.now(group[0]).map_err(Error::Unavailable)?).await?;
+        Ok(group.iter().copied().zip(parse::<Vec<usize>>(SUBJECT, reply.value)?).collect())
+    }
+
+    async fn take(&self, partition: Partition, now: u64, lease_until: u64, most: usize) -> Result<Vec<Claim>> {
+        let key = self.site.keys.due(partition);
+        let command = |_: &Session| CLAIM.call(1, 96).arg(&key).arg(now).arg(lease_until).arg(most).take();
+        let session = self.routes.now(partition).map_err(Error::Unavailable)?;
+        let reply = Call::new(partition, SUBJECT, command).once(&self.routes, session).await?;
+        let taken = parse::<Vec<(Vec<u8>, f64)>>(SUBJECT, reply.value)?.into_iter();
+        let claim =
+            |(name, due)| Some(Claim { key: Key { partition, name: String::from_utf8(name).ok()? }, due: due as u64 });
+        Ok(taken.filter_map(claim).collect())
+    }
+}
+
+/// Fails only if every part did.
+fn those_reached<T>(parts: Vec<Result<Vec<T>>>) -> Result<Vec<T>> {
+    match parts.first() {
+        Some(Err(error)) if parts.iter().all(Result::is_err) => Err(error.clone()),
+        _ => Ok(parts.into_iter().flatten().flatten().collect()),
+    }
+}
+
+/// Deals `limit` out evenly among the partitions, to none more than its count. Chance settles the remainder.
+fn share(mut counts: Vec<(Partition, usize)>, mut limit: usize) -> Vec<(Partition, usize)> {
+    counts.retain(|(_, count)| *count > 0);
+    counts.shuffle(&mut rand::rng());
+    counts.truncate(limit);
+    counts.sort_by_key(|(_, count)| *count);
+    let partitions = counts.len();
+    for (dealt, (_, count)) in counts.iter_mut().enumerate() {
+        *count = (*count).min(limit / (partitions - dealt));
+        limit -= *count;
+    }
+    counts
+}

@@ -1,0 +1,111 @@
+//! The names of keys and channels, and the cluster slot of each partition. All of it is stored format.
+
+use crate::{Key, OpenError, Partition};
+
+const SLOTS_PER_PARTITION: u16 = 16384 / Partition::COUNT as u16;
+
+/// A set of partitions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Partitions(u64);
+
+impl Partitions {
+    pub const ALL: Self = Self(u64::MAX);
+
+    pub fn insert(&mut self, partition: Partition) {
+        self.0 |= 1 << partition.number();
+    }
+
+    pub fn contains(self, partition: Partition) -> bool {
+        self.0 & (1 << partition.number()) != 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Partition> {
+        Partition::all().filter(move |partition| self.contains(*partition))
+    }
+}
+
+pub(super) struct Keys {
+    prefix: String,
+    /// By partition: `prefix:{tag}:`, and the tag's slot.
+    stems: Vec<(String, u16)>,
+    /// Channels are shared by all of a server's databases, so their names end in its number.
+    channel_end: String,
+}
+
+impl Keys {
+    pub fn new(prefix: &str, database: u32) -> Result<Self, OpenError> {
+        let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.:".contains(&byte);
+        if !(1..=64).contains(&prefix.len()) || !prefix.bytes().all(allowed) {
+            return Err(OpenError(
+                "--redis-key-prefix must be 1 to 64 letters, digits, '-', '_', '.' or ':'".to_owned(),
+            ));
+        }
+        let stems = Partition::all().map(tag).map(|(tag, slot)| (format!("{prefix}:{{{tag}}}:"), slot)).collect();
+        Ok(Self { prefix: prefix.to_owned(), stems, channel_end: format!("@{database}") })
+    }
+
+    pub fn prefix(&self) -> &str {
+        &self.prefix
+    }
+
+    pub fn slot(&self, partition: Partition) -> u16 {
+        self.stems[usize::from(partition.number())].1
+    }
+
+    fn stem(&self, partition: Partition) -> &str {
+        &self.stems[usize::from(partition.number())].0
+    }
+
+    pub fn record(&self, key: &Key) -> String {
+        [self.stem(key.partition), "r:", &key.name].concat()
+    }
+
+    pub fn index(&self, partition: Partition, index: &str) -> String {
+        [self.stem(partition), "i:", index].concat()
+    }
+
+    pub fn due(&self, partition: Partition) -> String {
+        [self.stem(partition), "due"].concat()
+    }
+
+    /// A key that never exists outside a script.
+    pub fn scratch(&self, partition: Partition) -> String {
+        [self.stem(partition), "scratch"].concat()
+    }
+
+    pub fn layout(&self) -> (Partition, String) {
+        (Partition::of(0), [self.stem(Partition::of(0)), "layout"].concat())
+    }
+
+    pub fn channel(&self, key: &Key) -> String {
+        [self.stem(key.partition), &key.name, &self.channel_end].concat()
+    }
+
+    pub fn key_of_channel(&self, channel: &[u8]) -> Option<Key> {
+        let (partition, rest) = self.split(channel)?;
+        Some(Key { partition, name: rest.strip_suffix(&self.channel_end)?.to_owned() })
+    }
+
+    /// The partition of a key or channel, and what follows its stem.
+    pub fn split<'a>(&self, name: &'a [u8]) -> Option<(Partition, &'a str)> {
+        let name = std::str::from_utf8(name).ok()?;
+        let number = name.strip_prefix(&self.prefix)?.strip_prefix(":{")?.split('.').next()?;
+        let partition = Partition::of(number.parse().ok()?);
+        Some((partition, name.strip_prefix(self.stem(partition))?))
+    }
+}
+
+/// The first `partition.n` whose slot is in the middle half of the partition's share of the slots, so that primaries
+/// with equal ranges of slots hold equally many partitions.
+fn tag(partition: Partition) -> (String, u16) {
+    let first = u16::from(partition.number()) * SLOTS_PER_PARTITION + SLOTS_PER_PARTITION / 4;
+    let mut n = 0;
+    loop {
+        let tag = format!("{}.{n}", partition.number());
+        let slot = crc16::State::<crc16::XMODEM>::calculate(tag.as_bytes()) % 16384;
+        if (first..first + SLOTS_PER_PARTITION / 2).contains(&slot) {
+            return (tag, slot);
+        }
+        n += 1;
+    }
+}

@@ -1,0 +1,164 @@
+//! The store on Redis or Valkey: a single server, Sentinel or Cluster.
+//!
+//! All three are a map from partitions to primaries ([`discovery`]), with a [`session`] to each ([`routes`]). Routing
+//! is done here and not by the client library, because a reply is durable only if the very node that gave it passes
+//! the [`barrier`], and a subscription counts only on the node that takes the commits.
+
+mod barrier;
+mod call;
+mod commit;
+mod dial;
+mod discovery;
+mod due;
+mod index;
+mod inventory;
+mod keys;
+mod routes;
+mod scripts;
+mod session;
+mod site;
+mod startup;
+mod subscriber;
+mod url;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use futures_util::future::try_join_all;
+use redis::{Cmd, FromRedisValue, Value, cmd};
+use tokio::task::JoinSet;
+
+use self::call::{Call, Retries};
+use self::discovery::Discovery;
+use self::routes::Routes;
+use self::session::Session;
+use self::site::Site;
+use crate::measure::{count_conflict, measured};
+use crate::{
+    Claim, Commit, Error, Key, Listener, OpenError, Outcome, Partition, Record, RedisConfig, Result, Store,
+    Subscription, layout,
+};
+
+pub(crate) struct Redis {
+    site: Arc<Site>,
+    routes: Arc<Routes>,
+    /// Ends, with every session, when the store is dropped.
+    _maintenance: JoinSet<()>,
+}
+
+impl Redis {
+    pub async fn open(config: &RedisConfig) -> std::result::Result<Self, OpenError> {
+        let site = Arc::new(Site::new(config)?);
+        let mut discovery = Discovery::new(site.clone());
+        let map = discovery.map().await.map_err(OpenError)?;
+        let routes = Arc::new(Routes::new());
+        let maintenance = JoinSet::from_iter([routes.clone().maintain(site.clone(), discovery, map)]);
+        let store = Self { site, routes, _maintenance: maintenance };
+        store.routes.first_contact().await.map_err(OpenError)?;
+        store.check_start().await?;
+        Ok(store)
+    }
+
+    async fn ask(&self, partition: Partition, subject: &str, command: impl Fn() -> Cmd) -> Result<Value> {
+        Ok(Call::new(partition, subject, |_: &Session| command()).run(&self.routes).await?.value)
+    }
+
+    async fn record(&self, key: &Key) -> Result<Option<Record>> {
+        let last = || Cmd::with_capacity(3, 96).arg("LINDEX").arg(self.site.keys.record(key)).arg("-1").take();
+        match self.ask(key.partition, &key.name, last).await? {
+            Value::BulkString(stored) => layout::unpack(key, stored).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    async fn log(&self, key: &Key, from: u32, limit: u32) -> Result<Vec<Bytes>> {
+        // One element too many is read and dropped: either it is past the limit, or it is the record itself.
+        let end = u64::from(from) + u64::from(limit);
+        let range = || cmd("LRANGE").arg(self.site.keys.record(key)).arg(from).arg(end).take();
+        let mut entries = byte_strings(self.ask(key.partition, &key.name, range).await?);
+        entries.pop();
+        Ok(entries)
+    }
+
+    async fn listen(&self, key: &Key, listener: Arc<dyn Listener>) -> Result<Subscription> {
+        let routes = Arc::downgrade(&self.routes);
+        let subscription = self.site.listeners.add(key, listener, move |key| {
+            if let Some(session) = routes.upgrade().and_then(|routes| routes.now(key.partition).ok()) {
+                session.subscriber.release(key);
+            }
+        });
+        let mut retries = Retries::default();
+        while !self.routes.soon(key.partition).await.map_err(Error::Unavailable)?.subscriber.subscribe(key).await {
+            retries.after(Error::unavailable("Redis did not take a subscription")).await?;
+        }
+        Ok(subscription)
+    }
+
+    /// Asks each primary whether it would run a commit.
+    async fn check_writable(&self) -> Result<()> {
+        let mut samples = std::collections::BTreeMap::new();
+        for partition in Partition::all() {
+            samples.insert(self.routes.soon(partition).await.map_err(Error::Unavailable)?.address.clone(), partition);
+        }
+        let checks = samples.into_iter().map(|(address, partition)| async move {
+            let key = self.site.keys.scratch(partition);
+            let denied = self.ask(partition, &key, || scripts::WRITABLE.call(1, 64).arg(&key).take()).await?;
+            match parse::<Vec<String>>(&key, denied)?.join(", ").as_str() {
+                "" => Ok(()),
+                denied => Err(Error::Unavailable(format!(
+                    "Redis at {address} denies {denied} on Parlor's keys or channels; grant the Redis user what \
+                     docs/durability.md lists"
+                ))),
+            }
+        });
+        try_join_all(checks).await.map(drop)
+    }
+}
+
+fn parse<T: FromRedisValue>(subject: &str, reply: Value) -> Result<T> {
+    T::from_redis_value(reply).map_err(|_| Error::Corrupt(subject.to_owned()))
+}
+
+fn byte_strings(reply: Value) -> Vec<Bytes> {
+    let Value::Array(items) = reply else { return Vec::new() };
+    items
+        .into_iter()
+        .filter_map(|item| if let Value::BulkString(bytes) = item { Some(bytes.into()) } else { None })
+        .collect()
+}
+
+#[async_trait]
+impl Store for Redis {
+    async fn read(&self, key: &Key) -> Result<Option<Record>> {
+        measured!("read", self.record(key))
+    }
+
+    async fn read_log(&self, key: &Key, from: u32, limit: u32) -> Result<Vec<Bytes>> {
+        measured!("read_log", self.log(key, from, limit))
+    }
+
+    async fn commit(&self, commit: Commit) -> Result<Outcome> {
+        measured!("commit", self.apply(&commit)).inspect(count_conflict)
+    }
+
+    async fn range(&self, partition: Partition, index: &str, after: &[u8], limit: usize) -> Result<Vec<Bytes>> {
+        measured!("range", self.members(partition, index, after, limit))
+    }
+
+    async fn range_everywhere(&self, indexes: &[String], after: &[u8], limit: usize) -> Result<Vec<Bytes>> {
+        measured!("range_everywhere", self.merge(indexes, after, limit))
+    }
+
+    async fn claim_due(&self, now: u64, lease_until: u64, limit: usize) -> Result<Vec<Claim>> {
+        measured!("claim_due", self.claim(now, lease_until, limit))
+    }
+
+    async fn subscribe(&self, key: &Key, listener: Arc<dyn Listener>) -> Result<Subscription> {
+        measured!("subscribe", self.listen(key, listener))
+    }
+
+    async fn ping(&self) -> Result<()> {
+        measured!("ping", self.check_writable())
+    }
+}

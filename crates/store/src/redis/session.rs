@@ -1,0 +1,157 @@
+//! One spell of contact with one primary: its connections for commands, subscriptions and the replication barrier.
+//!
+//! They live and die together, and nothing in a session is repaired. Whatever goes wrong ends it; calls in flight
+//! fail and are sent again; and the next session subscribes anew and tells every listener what it may have missed.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::{BoxFuture, FutureExt};
+use redis::aio::MultiplexedConnection;
+use redis::{Cmd, RedisResult, Value, cmd};
+use tokio::sync::mpsc;
+
+use super::barrier::Barrier;
+use super::dial::{Info, Trouble, Wire, explain, promptly};
+use super::keys::Partitions;
+use super::scripts;
+use super::site::Site;
+use super::subscriber::Subscriber;
+use super::url::Address;
+
+/// How often an idle connection is asked for a sign of life.
+pub(super) const PULSE: Duration = Duration::from_millis(500);
+
+pub(super) struct Session {
+    pub address: Address,
+    /// Random, and 16 bytes long.
+    pub id: String,
+    pub subscriber: Subscriber,
+    pub barrier: Option<Barrier>,
+    commands: MultiplexedConnection,
+    ending: mpsc::Sender<Trouble>,
+}
+
+impl Session {
+    /// Connects. The session lasts while the returned future is polled, which ends with the reason why it did.
+    pub async fn open(
+        site: &Arc<Site>,
+        address: &Address,
+        partitions: Partitions,
+    ) -> Result<(Arc<Self>, BoxFuture<'static, Trouble>), Trouble> {
+        let mut wire = site.connect(address).await?;
+        let info = Info(wire.ask(&cmd("INFO")).await?);
+        check(site, address, &info)?;
+        let history = History(info.get("master_replid").to_owned());
+        for load in scripts::load().cmd_iter() {
+            wire.ask::<()>(load).await?;
+        }
+
+        let id = format!("{:016x}", rand::random::<u64>());
+        let (subscriber, listening) =
+            Subscriber::new(site.clone(), sibling(site, address, &history).await?, id.clone(), partitions);
+        let mut parts = vec![listening.boxed()];
+        let mut barrier = None;
+        if site.min_replicas > 0 {
+            let wire = sibling(site, address, &history).await?;
+            let (handle, waiting) = Barrier::open(site.clone(), wire, history.clone(), partitions).await?;
+            barrier = Some(handle);
+            parts.push(waiting.boxed());
+        }
+        let (commands, driver) = wire.multiplex().await?;
+        let (ending, mut ended) = mpsc::channel(1);
+        parts.push(async move { ended.recv().await.unwrap_or_default() }.boxed());
+        parts.push(watch(commands.clone(), address.clone(), history).boxed());
+        let closed = format!("Redis at {address} closed the connection");
+        parts.push(driver.map(|()| closed).boxed());
+
+        let session = Self { address: address.clone(), id, subscriber, barrier, commands, ending };
+        Ok((Arc::new(session), first_to_end(parts).boxed()))
+    }
+
+    /// Sends a command. `asking` is for a slot that is on its way to this node.
+    pub async fn send(&self, command: &Cmd, asking: bool) -> RedisResult<Value> {
+        let mut connection = self.commands.clone();
+        let reply = if asking {
+            let mut pipeline = redis::pipe();
+            pipeline.cmd("ASKING").add_command(command.clone());
+            connection.send_packed_commands(&pipeline, 1, 1).await?.pop().unwrap_or_default()
+        } else {
+            connection.send_packed_command(command).await?
+        };
+        match reply {
+            Value::ServerError(error) => Err(error.into()),
+            reply => Ok(reply),
+        }
+    }
+
+    pub async fn load_scripts(&self) -> RedisResult<()> {
+        scripts::load().exec_async(&mut self.commands.clone()).await
+    }
+
+    pub fn end(&self, why: Trouble) {
+        let _ = self.ending.try_send(why);
+    }
+}
+
+/// Runs each part as a task of its own, so that traffic on one connection does not poll the others.
+async fn first_to_end(parts: Vec<BoxFuture<'static, Trouble>>) -> Trouble {
+    let mut tasks: tokio::task::JoinSet<_> = parts.into_iter().collect();
+    let first = tasks.join_next().await;
+    tasks.shutdown().await;
+    first.and_then(Result::ok).unwrap_or_else(|| "a task of the Redis store failed".to_owned())
+}
+
+/// A primary's replication id. It changes with every restart and promotion: whenever the data may have rolled back.
+#[derive(Clone)]
+pub(super) struct History(String);
+
+impl History {
+    pub fn question() -> Cmd {
+        cmd("INFO").arg("replication").take()
+    }
+
+    pub fn check(&self, address: &Address, answer: String) -> Result<(), Trouble> {
+        let info = Info(answer);
+        let same = info.get("role") == "master" && info.get("master_replid") == self.0;
+        same.then_some(()).ok_or_else(|| format!("Redis at {address} changed its role or its replication id"))
+    }
+}
+
+/// Another connection, to the very process that the first one reached.
+async fn sibling(site: &Site, address: &Address, history: &History) -> Result<Wire, Trouble> {
+    let mut wire = site.connect(address).await?;
+    history.check(address, wire.ask(&History::question()).await?)?;
+    Ok(wire)
+}
+
+fn check(site: &Site, address: &Address, info: &Info) -> Result<(), Trouble> {
+    let version = info.get("redis_version");
+    let is = |mode| info.get("redis_mode") == mode || info.get("server_mode") == mode;
+    let problem =
+        if version.split('.').next().and_then(|major| major.parse::<u32>().ok()).is_some_and(|major| major < 7) {
+            format!("is version {}; upgrade it to 7.0 or later", version.escape_debug())
+        } else if is("sentinel") {
+            "is a sentinel; use a URL like redis+sentinel://host:port/master-name".to_owned()
+        } else if is("cluster") && !site.is_cluster() {
+            "is a cluster node; begin the URL with redis+cluster://".to_owned()
+        } else if info.get("role") != "master" {
+            "is a replica; name its primary in --redis-url".to_owned()
+        } else if info.get("loading") == "1" {
+            "is still loading its data; try again shortly".to_owned()
+        } else {
+            return Ok(());
+        };
+    Err(format!("Redis at {address} {problem}"))
+}
+
+/// Ends when the node falls silent, or stops being the primary that it was.
+async fn watch(mut commands: MultiplexedConnection, address: Address, history: History) -> Trouble {
+    loop {
+        tokio::time::sleep(PULSE).await;
+        let ask = async { History::question().query_async(&mut commands).await.map_err(|e| explain(&address, &e)) };
+        if let Err(trouble) = promptly(&address, ask).await.and_then(|answer| history.check(&address, answer)) {
+            return trouble;
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Keeps a session subscribed to the records that this process listens to, and passes on what it hears.
+//!
+//! It reads the connection itself, because a cluster node also unsubscribes clients unasked, and a client library
+//! that pairs replies with requests cannot tell those notices from answers.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use bytes::{Buf, Bytes};
+use futures_util::stream::{self, BoxStream, StreamExt};
+use redis::{RedisResult, Value, cmd};
+use tokio::io::{AsyncWriteExt, WriteHalf};
+use tokio::sync::{mpsc, oneshot};
+
+use super::dial::{Socket, Trouble, Wire, explain, promptly};
+use super::keys::Partitions;
+use super::session::PULSE;
+use super::site::Site;
+use super::url::Address;
+use crate::{Key, Signal};
+
+/// The most subscriptions to change in one round trip.
+const BATCH: usize = 512;
+
+/// A key whose listeners have come or gone, and who waits for Redis to know.
+type Request = (Key, Option<oneshot::Sender<()>>);
+
+pub(super) struct Subscriber(mpsc::UnboundedSender<Request>);
+
+impl Subscriber {
+    /// The returned future does the work, until the connection fails.
+    pub fn new(
+        site: Arc<Site>,
+        wire: Wire,
+        session: String,
+        partitions: Partitions,
+    ) -> (Self, impl Future<Output = Trouble>) {
+        let (requests, queue) = mpsc::unbounded_channel();
+        let (reader, writer) = tokio::io::split(wire.socket);
+        let replies = stream::unfold((Default::default(), reader), |(mut decoder, mut reader)| async {
+            Some((redis::parse_redis_value_async(&mut decoder, &mut reader).await, (decoder, reader)))
+        });
+        let (address, replies) = (wire.address, replies.boxed());
+        let mut line = Line { site, address, session, writer, replies, subscribed: HashSet::new() };
+        (Self(requests), async move { line.serve(partitions, queue).await.err().unwrap_or_default() })
+    }
+
+    /// Says whether Redis now has the subscription.
+    pub async fn subscribe(&self, key: &Key) -> bool {
+        let (done, confirmed) = oneshot::channel();
+        self.0.send((key.clone(), Some(done))).is_ok() && confirmed.await.is_ok()
+    }
+
+    pub fn release(&self, key: Key) {
+        let _ = self.0.send((key, None));
+    }
+}
+
+struct Line {
+    site: Arc<Site>,
+    address: Address,
+    session: String,
+    writer: WriteHalf<Box<dyn Socket>>,
+    replies: BoxStream<'static, RedisResult<Value>>,
+    subscribed: HashSet<Key>,
+}
+
+impl Line {
+    async fn serve(
+        &mut self,
+        partitions: Partitions,
+        mut queue: mpsc::UnboundedReceiver<Request>,
+    ) -> Result<(), Trouble> {
+        for keys in self.site.listeners.keys(|key| partitions.contains(key.partition)).chunks(BATCH) {
+            self.align(keys).await?;
+            keys.iter().for_each(|key| self.site.listeners.tell(key, Signal::Missed));
+        }
+        let mut pulse = tokio::time::interval(PULSE);
+        pulse.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+        let mut batch = Vec::new();
+        loop {
+            tokio::select! {
+                reply = self.replies.next() => drop(self.hear(reply)?),
+                _ = pulse.tick() => self.align(&[]).await?,
+                count = queue.recv_many(&mut batch, BATCH) => {
+                    if count == 0 {
+                        return Ok(());
+                    }
+                    let (keys, waiting): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
+                    self.align(&keys).await?;
+                    for done in waiting.into_iter().flatten() {
+                        let _ = done.send(());
+                    }
+                }
+            }
+        }
+    }
+
+    /// Subscribes to those of `keys` that have listeners and leaves the others, then waits for the answer to a PING.
+    async fn align(&mut self, keys: &[Key]) -> Result<(), Trouble> {
+        let mut commands = Vec::new();
+        // Each key once: leaving and joining in one round would make the answer look like an unasked notice.
+        for key in keys.iter().collect::<HashSet<_>>() {
+            let command = match self.site.listeners.listen_to(key) {
+                true if self.subscribed.insert(key.clone()) => "SSUBSCRIBE",
+                false if self.subscribed.remove(key) => "SUNSUBSCRIBE",
+                _ => continue,
+            };
+            // Nothing is sent on the second channel. It lets a commit tell this subscriber from others.
+            let channel = self.site.keys.channel(key);
+            cmd(command).arg(&channel).arg([&*channel, &self.session].concat()).write_packed_command(&mut commands);
+        }
+        cmd("PING").write_packed_command(&mut commands);
+        let address = self.address.clone();
+        promptly(&address, async {
+            let sent = async { self.writer.write_all(&commands).await.and(self.writer.flush().await) };
+            sent.await.map_err(|error| explain(&address, &error.into()))?;
+            loop {
+                let reply = self.replies.next().await;
+                if self.hear(reply)? == Heard::Pong {
+                    return Ok(());
+                }
+            }
+        })
+        .await
+    }
+
+    fn hear(&self, reply: Option<RedisResult<Value>>) -> Result<Heard, Trouble> {
+        let reply = reply.unwrap_or(Ok(Value::Nil)).and_then(Value::extract_error);
+        let Value::Array(mut parts) = reply.map_err(|error| explain(&self.address, &error))? else {
+            return Ok(Heard::Pong);
+        };
+        match &mut parts[..] {
+            [Value::BulkString(kind), _] if kind == b"pong" => return Ok(Heard::Pong),
+            [Value::BulkString(kind), Value::BulkString(channel), Value::BulkString(message)]
+                if kind == b"smessage" =>
+            {
+                if !message.starts_with(self.session.as_bytes())
+                    && let Some(key) = self.site.keys.key_of_channel(channel)
+                {
+                    // A publish does not wait for replicas, so where they count it only prompts a read, which does.
+                    let entries = entries(std::mem::take(message).into(), self.session.len());
+                    let entries = entries.filter(|_| self.site.min_replicas == 0);
+                    self.site.listeners.tell(&key, entries.as_deref().map_or(Signal::Missed, Signal::Committed));
+                }
+            }
+            [Value::BulkString(kind), Value::BulkString(channel), _] if kind == b"sunsubscribe" => {
+                if self.site.keys.key_of_channel(channel).is_some_and(|key| self.subscribed.contains(&key)) {
+                    return Err(format!("a slot has left Redis at {}", self.address));
+                }
+            }
+            _ => {}
+        }
+        Ok(Heard::Other)
+    }
+}
+
+#[derive(PartialEq)]
+enum Heard {
+    Pong,
+    Other,
+}
+
+/// The entries in a message: after the sender's session id, each with its length in four bytes.
+fn entries(mut message: Bytes, id_length: usize) -> Option<Vec<Bytes>> {
+    (message.len() >= id_length).then(|| message.advance(id_length))?;
+    let mut entries = Vec::new();
+    while !message.is_empty() {
+        let length = message.try_get_u32().ok()? as usize;
+        entries.push((length <= message.len()).then(|| message.split_to(length))?);
+    }
+    Some(entries)
+}
