@@ -1,7 +1,18 @@
-//! The gRPC edge.
+//! The gRPC edge: the services, and the layers that every call passes on its way to one. Start at `stack.rs`.
 
+mod address;
+mod browser;
+mod call;
 mod caller;
 mod game_service;
 mod match_service;
+mod health;
+mod layers;
+mod methods;
 mod player_service;
+mod stack;
 mod status;
+
+pub(crate) use call::{Edge, Link};
+pub(crate) use health::{Health, HealthApi};
+pub(crate) use stack::answer;

@@ -1,0 +1,147 @@
+//! Gives each call a span with its ids, and counts and times it. A stream counts when it opens.
+
+use std::convert::Infallible;
+use std::fmt;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
+
+use http::{HeaderMap, HeaderValue, Response};
+use metrics::{Counter, Histogram, SharedString};
+use parlor_proto::REASON_TRAILER;
+use tokio::time::Instant;
+use tonic::body::Body;
+use tonic::{Code, Status};
+use tracing::{Instrument, Span};
+
+use super::Next;
+use crate::grpc::call::{Call, Link};
+use crate::grpc::methods::{Class, Method};
+use crate::telemetry;
+
+/// The header in which a client or proxy may name a request, and in which a refusal names it.
+pub(in crate::grpc) const REQUEST_ID: &str = "x-request-id";
+
+/// By the code's number.
+const CODE_NAMES: [&str; 17] = [
+    "OK",
+    "CANCELLED",
+    "UNKNOWN",
+    "INVALID_ARGUMENT",
+    "DEADLINE_EXCEEDED",
+    "NOT_FOUND",
+    "ALREADY_EXISTS",
+    "PERMISSION_DENIED",
+    "RESOURCE_EXHAUSTED",
+    "FAILED_PRECONDITION",
+    "ABORTED",
+    "OUT_OF_RANGE",
+    "UNIMPLEMENTED",
+    "INTERNAL",
+    "UNAVAILABLE",
+    "DATA_LOSS",
+    "UNAUTHENTICATED",
+];
+
+pub(in crate::grpc) async fn observe(call: Box<Call>, mut next: impl Next) -> Result<Response<Body>, Infallible> {
+    let id = RequestId::of(call.request.headers());
+    let span = match call.method.class {
+        Class::Probe => Span::none(),
+        _ => telemetry::call_span(&call.method.full_name, &id, call.request.headers()),
+    };
+    let address = call.address;
+    let mut tally = Tally::open(&call);
+
+    let answering = async move {
+        let mut response = next.call(call).await.unwrap_or_else(|refusal| Status::from(refusal).into_http());
+        tally.code = response.extensions().get::<Status>().map_or(Code::Ok, Status::code);
+        if tally.code != Code::Ok
+            && let Ok(id) = HeaderValue::try_from(id.to_string())
+        {
+            response.headers_mut().insert(REQUEST_ID, id);
+        }
+        if tally.method.class != Class::Probe {
+            let code = CODE_NAMES[tally.code as usize];
+            let reason = response.headers().get(REASON_TRAILER).and_then(|reason| reason.to_str().ok());
+            tracing::debug!(code, reason, %address, micros = tally.began.elapsed().as_micros() as u64, "answered");
+            telemetry::record_outcome(tally.code, code, reason);
+        }
+        drop(tally);
+        Ok(response)
+    };
+    answering.instrument(span).await
+}
+
+enum RequestId {
+    Given(HeaderValue),
+    Drawn(u64),
+}
+
+impl RequestId {
+    /// The caller's own, if it is fit for a log.
+    fn of(headers: &HeaderMap) -> Self {
+        let plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.:".contains(byte);
+        match headers.get(REQUEST_ID) {
+            Some(id) if (1..=64).contains(&id.len()) && id.as_bytes().iter().all(plain) => Self::Given(id.clone()),
+            _ => Self::Drawn(rand::random()),
+        }
+    }
+}
+
+impl fmt::Display for RequestId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Given(id) => f.write_str(id.to_str().unwrap_or_default()),
+            Self::Drawn(id) => write!(f, "{id:016x}"),
+        }
+    }
+}
+
+/// One method's metrics. Each is looked up once, on its first use.
+pub(in crate::grpc) struct Meters {
+    method: SharedString,
+    calls: [OnceLock<Counter>; CODE_NAMES.len()],
+    seconds: OnceLock<Histogram>,
+}
+
+impl Meters {
+    pub fn new(method: &str) -> Self {
+        let meters = Self { method: method.to_owned().into(), calls: Default::default(), seconds: OnceLock::new() };
+        // A rate needs a series that starts at zero.
+        meters.calls(Code::Ok).increment(0);
+        meters
+    }
+
+    fn calls(&self, code: Code) -> &Counter {
+        self.calls[code as usize].get_or_init(|| {
+            metrics::counter!("parlor_calls_total", "method" => self.method.clone(), "code" => CODE_NAMES[code as usize])
+        })
+    }
+
+    fn seconds(&self) -> &Histogram {
+        self.seconds.get_or_init(|| metrics::histogram!("parlor_call_seconds", "method" => self.method.clone()))
+    }
+}
+
+/// Counts a call when it is dropped.
+struct Tally {
+    link: Arc<Link>,
+    method: Arc<Method>,
+    began: Instant,
+    code: Code,
+}
+
+impl Tally {
+    /// A call whose client goes away is dropped unanswered, and so counts as cancelled.
+    fn open(call: &Call) -> Self {
+        call.link.edge.unanswered.fetch_add(1, Ordering::Relaxed);
+        Self { link: call.link.clone(), method: call.method.clone(), began: call.began, code: Code::Cancelled }
+    }
+}
+
+impl Drop for Tally {
+    fn drop(&mut self) {
+        self.link.edge.unanswered.fetch_sub(1, Ordering::Relaxed);
+        self.method.meters.calls(self.code).increment(1);
+        self.method.meters.seconds().record(self.began.elapsed());
+    }
+}

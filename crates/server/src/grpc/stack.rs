@@ -1,0 +1,55 @@
+//! The way of a request from its connection to a service: the whole tower stack, and why it is in this order.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use http::{Request, Response};
+use hyper::body::Incoming;
+use tonic::body::Body;
+use tonic_web::GrpcWebLayer;
+use tower::{ServiceBuilder, ServiceExt, service_fn};
+
+use super::call::{Call, Link};
+use super::layers::{deadline, identify, layer, load, message, observe, panics, rates, streams};
+use super::{browser, methods};
+
+/// Answers any request. The future is boxed once, here, so that an open stream does not go on holding its memory.
+pub(crate) fn answer(link: Arc<Link>, request: Request<Incoming>) -> BoxFuture<'static, Answer> {
+    if browser::is_native_grpc(&request) {
+        Box::pin(grpc(link, request.map(Body::new)))
+    } else if browser::is_grpc_web(&request) {
+        // Outside all else, so that a page can read refusals too.
+        let translated = ServiceBuilder::new()
+            .option_layer(link.edge.cors.clone())
+            .layer(GrpcWebLayer::new())
+            .service(service_fn(move |request| grpc(link.clone(), request)));
+        Box::pin(translated.oneshot(request))
+    } else {
+        Box::pin(std::future::ready(Ok(browser::page(link.edge.web, &request))))
+    }
+}
+
+type Answer = Result<Response<Body>, Infallible>;
+
+fn grpc(link: Arc<Link>, request: Request<Body>) -> impl Future<Output = Answer> + Send {
+    ServiceBuilder::new()
+        // First, so that every outcome is counted and logged under the call's ids. Refusals become responses here.
+        .layer(layer(observe::observe))
+        // Around everything that could panic.
+        .layer(layer(panics::contain))
+        // Around everything that waits, the wait for a slow sender's message included.
+        .layer(layer(deadline::enforce))
+        // Before a place in flight is taken, so that half-sent calls cannot hold all the places.
+        .layer(layer(message::receive))
+        // Before the token is checked, so that a flood of forged ones costs no signature checks.
+        .layer(layer(rates::per_address))
+        // After the address's rate, so that one address's flood is refused at its own expense.
+        .layer(layer(load::admit))
+        .layer(layer(identify::identify))
+        // These two need to know the player.
+        .layer(layer(rates::per_player))
+        .layer(layer(streams::supervise))
+        .service(service_fn(methods::dispatch))
+        .oneshot(Call::new(link, request))
+}

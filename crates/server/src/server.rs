@@ -1,0 +1,156 @@
+//! One replica, from binding its ports to the end of its drain.
+
+use std::fmt;
+use std::net::SocketAddr;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep, timeout_at};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::app::App;
+use crate::error::{Cause, Error};
+use crate::grpc::{Edge, Health};
+use crate::net::{self, Connections, Listener, Tls};
+use crate::settings::Settings;
+use crate::telemetry::Exporter;
+
+/// How long timed work gets to stop. What it leaves undone comes due again, on any replica.
+const WORK_PATIENCE: Duration = Duration::from_secs(3);
+
+/// How a server is to stop. Either way it finishes its calls, and ends its streams so that they resume elsewhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// After serving on, unready, for `--drain-pause`, so that a balancer can turn away.
+    AfterPause,
+    /// With no pause.
+    AtOnce,
+}
+
+/// A Parlor server that has its ports and its store, and is ready to run.
+///
+/// ```no_run
+/// use parlor_server::{Server, Settings, Stop};
+///
+/// # async fn serve() -> Result<(), Box<dyn std::error::Error>> {
+/// let server = Server::bind(Settings::embedded("./parlor-data", "127.0.0.1:0".parse()?)).await?;
+/// println!("{}", server.url());
+/// let ctrl_c = async {
+///     tokio::signal::ctrl_c().await.ok();
+///     Stop::AtOnce
+/// };
+/// server.run(ctrl_c).await?;
+/// # Ok(())
+/// # }
+/// ```
+pub struct Server {
+    app: Arc<App>,
+    edge: Arc<Edge>,
+    health: Health,
+    listener: Listener,
+    connections: Connections,
+    tls: Option<Arc<Tls>>,
+    metrics: Option<Exporter>,
+    drain_pause: Duration,
+    serves_page: bool,
+}
+
+impl Server {
+    /// Takes the ports and opens the store. Clients that connect from now on wait for [`Self::run`].
+    pub async fn bind(settings: Settings) -> Result<Self, Error> {
+        let Settings { network, storage, players, matches, limits, observability } = settings;
+        net::choose_cryptography();
+        // What is cheap to check comes first, so that a mistake leaves no new data directory behind.
+        let tls = match network.tls_cert_file.clone().zip(network.tls_key_file.clone()) {
+            Some((cert_file, key_file)) => Some(Tls::open(cert_file, key_file).await?),
+            None => None,
+        };
+        let listener = Listener::bind(network.listen, "--listen")?;
+        let metrics = observability.metrics_listen.map(Exporter::bind).transpose()?;
+        let store = parlor_store::open(storage.into_config()?).await.map_err(Cause::Store)?;
+        let app = App::open(store, players, matches).await.map_err(Cause::Players)?;
+
+        let (health, max_connections) = (Health::new().await, limits.max_connections);
+        let edge = Arc::new(Edge::new(app.clone(), &health, &network, limits));
+        let acceptor = tls.clone().map(Tls::acceptor);
+        let connections = Connections::new(edge.clone(), acceptor, max_connections, network.max_connection_age);
+        let (drain_pause, serves_page) = (network.drain_pause, network.web.is_on());
+        Ok(Self { app, edge, health, listener, connections, tls, metrics, drain_pause, serves_page })
+    }
+
+    /// Where it listens, with the real port if 0 was asked for.
+    pub fn local_addr(&self) -> SocketAddr {
+        self.listener.address
+    }
+
+    /// [`Self::local_addr`] as an `http://` or `https://` URL.
+    pub fn url(&self) -> String {
+        format!("{}://{}", if self.tls.is_some() { "https" } else { "http" }, self.local_addr())
+    }
+
+    /// Whether [`Self::url`] is also the web client's address.
+    pub fn serves_page(&self) -> bool {
+        self.serves_page
+    }
+
+    /// Where it serves metrics, if it does.
+    pub fn metrics_addr(&self) -> Option<SocketAddr> {
+        self.metrics.as_ref().map(Exporter::address)
+    }
+
+    /// Serves until `shutdown` completes, then drains, which takes the pause and at most 12 s more. Dropping this
+    /// future stops the server at once, and loses nothing that was acknowledged.
+    pub async fn run(self, shutdown: impl Future<Output = Stop>) -> Result<(), Error> {
+        let Self { app, edge, health, listener, mut connections, tls, metrics, drain_pause, .. } = self;
+        let mut chores = JoinSet::<()>::new();
+        chores.spawn(async move { edge.sweep().await });
+        if let Some(tls) = tls {
+            chores.spawn(async move { tls.follow().await });
+        }
+        if let Some(metrics) = metrics {
+            let health = health.service();
+            chores.spawn(async move { metrics.serve(health).await });
+        }
+        let stop_work = CancellationToken::new();
+        let _stop_work_if_dropped = stop_work.drop_guard_ref();
+        let mut work = AbortOnDropHandle::new(tokio::spawn(app.clone().work(stop_work.clone())));
+
+        let stop = {
+            let mut accepting = pin!(connections.accept(&listener));
+            let stop = tokio::select! {
+                stop = shutdown => Ok(stop),
+                _ = &mut work => Err(Cause::WorkStopped),
+                never = &mut accepting => never,
+                never = health.follow(&*app.store) => never,
+            };
+            health.set_ready(false).await;
+            if let Ok(Stop::AfterPause) = stop {
+                tracing::info!("draining: unready, and serving for {drain_pause:?} more");
+                tokio::select! {
+                    () = sleep(drain_pause) => {}
+                    never = accepting => never,
+                }
+            }
+            stop
+        };
+
+        drop(listener);
+        stop_work.cancel();
+        let work_deadline = Instant::now() + WORK_PATIENCE;
+        connections.drain().await;
+        stop?;
+        timeout_at(work_deadline, work).await.ok();
+        tracing::info!("stopped");
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Server").field("url", &self.url()).finish_non_exhaustive()
+    }
+}
