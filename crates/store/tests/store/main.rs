@@ -1,0 +1,11 @@
+//! The store's tests: one contract that every store passes, and then each one's own faults.
+
+#![allow(clippy::unwrap_used, reason = "a failed step fails the test")]
+
+mod cluster;
+mod contract;
+mod embedded;
+mod opening;
+mod replication;
+mod script;
+mod single;
