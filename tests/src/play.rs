@@ -1,0 +1,85 @@
+//! Seeded random play, by a client that knows no rules.
+
+use parlor_proto::v1::{Event, Match, MatchState, Move};
+use rand::SeedableRng;
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
+
+use crate::{Player, eventually};
+
+/// The moves that a snapshot offers its viewer.
+pub fn legal_moves(snapshot: &Match) -> &[Move] {
+    snapshot.position.as_ref().map_or(&[], |position| &position.legal_moves)
+}
+
+/// The seats that may move in a snapshot.
+pub fn seats_to_move(snapshot: &Match) -> &[u32] {
+    snapshot.position.as_ref().map_or(&[], |position| &position.seats_to_move)
+}
+
+/// Whether the match is finished or aborted.
+pub fn is_over(snapshot: &Match) -> bool {
+    matches!(snapshot.state(), MatchState::Finished | MatchState::Aborted)
+}
+
+/// Plays the match to its end with random legal moves, and gives the last snapshot of the first player.
+pub async fn play_out(id: &str, players: &[Player], seed: u64) -> Match {
+    let mut play = RandomPlay::new(id, players, seed);
+    while play.step().await.is_some() {}
+    players[0].get(id).await.expect("the match can be read")
+}
+
+/// Makes random legal moves for some players of a match, in any order of seats, and waits for the other seats.
+pub struct RandomPlay {
+    id: String,
+    players: Vec<Player>,
+    random: StdRng,
+}
+
+impl RandomPlay {
+    /// The seed fixes the choices, though not the server's dice.
+    pub fn new(id: &str, players: &[Player], seed: u64) -> Self {
+        Self { id: id.to_owned(), players: players.to_vec(), random: StdRng::seed_from_u64(seed) }
+    }
+
+    /// Waits until one of the players is to move, and gives that player and its snapshot; `None` once it is over.
+    pub async fn turn(&mut self) -> Option<(Player, Match)> {
+        eventually("a player's turn", async || {
+            for _ in 0..self.players.len() {
+                let snapshot = self.players[0].get(&self.id).await.expect("the match can be read");
+                if is_over(&snapshot) {
+                    return Some(None);
+                }
+                if !legal_moves(&snapshot).is_empty() {
+                    return Some(Some((self.players[0].clone(), snapshot)));
+                }
+                self.players.rotate_left(1);
+            }
+            None
+        })
+        .await
+    }
+
+    /// One of the snapshot's legal moves.
+    pub fn choose(&mut self, snapshot: &Match) -> Move {
+        legal_moves(snapshot).choose(&mut self.random).expect("the viewer is to move").clone()
+    }
+
+    /// Makes one move, and gives its event; `None` once the match is over.
+    pub async fn step(&mut self) -> Option<Event> {
+        let (player, snapshot) = self.turn().await?;
+        let chosen = self.choose(&snapshot);
+        Some(player.play(&snapshot, &chosen).await.expect("a listed move is accepted"))
+    }
+
+    /// Makes this many moves, or fewer if the match ends first, and gives their events.
+    pub async fn steps(&mut self, count: usize) -> Vec<Event> {
+        let mut events = Vec::new();
+        while events.len() < count
+            && let Some(event) = self.step().await
+        {
+            events.push(event);
+        }
+        events
+    }
+}

@@ -1,0 +1,121 @@
+//! A whole Parlor service: a store, and the replicas on it.
+
+use parlor_proto::v1::CreateMatchRequest;
+use parlor_testbed::{Cluster, Redis};
+
+use crate::{Launch, Player, Server};
+
+/// Where a service keeps its data.
+pub enum Store {
+    /// In the folder of its one server.
+    Embedded,
+    /// In one Redis process.
+    Redis(Redis),
+    /// In a Redis Cluster.
+    Cluster(Cluster),
+}
+
+impl Store {
+    /// Starts one Redis process.
+    pub async fn redis() -> Self {
+        Self::Redis(Redis::start().await)
+    }
+
+    /// Starts a Redis Cluster.
+    pub async fn cluster() -> Self {
+        Self::Cluster(Cluster::start().await)
+    }
+
+    /// What `--redis-url` takes, unless the store is embedded.
+    pub fn url(&self) -> Option<String> {
+        match self {
+            Self::Embedded => None,
+            Self::Redis(redis) => Some(redis.url().to_string()),
+            Self::Cluster(cluster) => Some(cluster.url().to_string()),
+        }
+    }
+}
+
+/// A store and its replicas, all of which end when it is dropped. Its players switch replica at each call.
+pub struct Service {
+    /// The server processes.
+    pub replicas: Vec<Server>,
+    /// Their store.
+    pub store: Store,
+}
+
+impl Service {
+    /// One server on the embedded store.
+    pub async fn embedded() -> Self {
+        Self::start(Store::Embedded, 1, Launch::new()).await
+    }
+
+    /// Replicas on one Redis.
+    pub async fn redis(replicas: usize) -> Self {
+        Self::start(Store::redis().await, replicas, Launch::new()).await
+    }
+
+    /// Replicas on a Redis Cluster.
+    pub async fn cluster(replicas: usize) -> Self {
+        Self::start(Store::cluster().await, replicas, Launch::new()).await
+    }
+
+    /// Replicas on any store, with any settings.
+    pub async fn start(store: Store, replicas: usize, launch: Launch) -> Self {
+        let launch = match store.url() {
+            Some(url) => launch.flag("--redis-url", url),
+            None => {
+                assert_eq!(replicas, 1, "the embedded store serves one process");
+                launch
+            }
+        };
+        let replicas = futures_util::future::join_all((0..replicas).map(|_| launch.start())).await;
+        Self { replicas, store }
+    }
+
+    /// A caller without a token.
+    pub fn anonymous(&self) -> Player {
+        Player::anonymous(self.replicas.iter().map(Server::channel))
+    }
+
+    /// A new guest.
+    pub async fn guest(&self, name: &str) -> Player {
+        self.anonymous().new_guest(name).await
+    }
+
+    /// New guests, as in `let [ann, bob] = service.guests().await`.
+    pub async fn guests<const N: usize>(&self) -> [Player; N] {
+        self.crowd(N).await.try_into().expect("as many guests as asked for")
+    }
+
+    /// This many new guests.
+    pub async fn crowd(&self, count: usize) -> Vec<Player> {
+        let mut guests = Vec::new();
+        for number in 0..count {
+            guests.push(self.guest(&format!("Player {number}")).await);
+        }
+        guests
+    }
+
+    /// A new account, with the password [`Player::PASSWORD`].
+    pub async fn account(&self, username: &str) -> Player {
+        self.anonymous().new_account(username).await
+    }
+
+    /// Opens the table and fills it with new guests. Gives the match's id, and its players by seat.
+    pub async fn running(&self, table: CreateMatchRequest) -> (String, Vec<Player>) {
+        let host = self.guest("Host").await;
+        let created = host.create(table).await.expect("the table opens");
+        let mut players = self.crowd(created.seats.len() - 1).await;
+        for player in &players {
+            player.join_by_code(&created.invite_code).await.expect("a guest joins");
+        }
+        players.insert(0, host);
+        (created.id, players)
+    }
+
+    /// The logs of all replicas.
+    pub fn logs(&self) -> String {
+        self.replicas.iter().map(Server::logs).collect()
+    }
+}
