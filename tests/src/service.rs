@@ -30,8 +30,8 @@ impl Store {
     pub fn url(&self) -> Option<String> {
         match self {
             Self::Embedded => None,
-            Self::Redis(redis) => Some(redis.url().to_string()),
-            Self::Cluster(cluster) => Some(cluster.url().to_string()),
+            Self::Redis(redis) => Some(redis.url()),
+            Self::Cluster(cluster) => Some(cluster.url()),
         }
     }
 }
