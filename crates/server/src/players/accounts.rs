@@ -51,7 +51,7 @@ impl Players {
     }
 
     /// Writes the sign-up into the player's record, unless that has stopped being a guest's.
-    async fn begin_sign_up(&self, id: PlayerId, guest: bool, sign_up: &SignUp) -> Result<()> {
+    pub(super) async fn begin_sign_up(&self, id: PlayerId, guest: bool, sign_up: &SignUp) -> Result<()> {
         let mut attempts = Attempts::default();
         loop {
             let mut slot = self.read(id).await?;

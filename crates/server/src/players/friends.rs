@@ -38,8 +38,15 @@ impl Players {
     pub async fn remove_friend(&self, caller: PlayerId, typed: &str) -> Result<()> {
         let other = profile::parse_id(typed)?;
         self.caller(caller).await?;
-        self.decide_link(caller, other, |_| Friendship::Unspecified).await?;
-        self.settle(caller.min(other), caller.max(other)).await.map(drop)
+        let removed = async {
+            self.decide_link(caller, other, |_| Friendship::Unspecified).await?;
+            self.settle(caller.min(other), caller.max(other)).await.map(drop)
+        };
+        match removed.await {
+            // A friend whose record is damaged must not hold a place in the list for ever.
+            Err(refusal) if refusal.reason == ErrorReason::CorruptData => self.unlink(caller, other).await,
+            other => other,
+        }
     }
 
     pub async fn list_friends(&self, caller: PlayerId, size: i32, token: &str) -> Result<pb::ListFriendsResponse> {
@@ -134,11 +141,11 @@ impl Players {
         }
     }
 
-    /// Takes a deleted player out of another's record, which is written in any case, for the reason in `settle`.
-    pub(super) async fn unlink(&self, holder: PlayerId, deleted: PlayerId) -> Result<()> {
+    /// Takes a player who is gone out of another's record, which is written in any case, for the reason in `settle`.
+    pub(super) async fn unlink(&self, holder: PlayerId, gone: PlayerId) -> Result<()> {
         let unlinked = self.update(holder, |slot| {
             let commit = slot.take_living().map(|mut record| {
-                record.set_link(deleted, Friendship::Unspecified, false);
+                record.set_link(gone, Friendship::Unspecified, false);
                 Commit { notify: true, ..self.put_even_if_full(slot, &record) }
             });
             Ok((commit, ()))

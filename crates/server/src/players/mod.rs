@@ -17,6 +17,8 @@ mod ratings;
 mod sessions;
 mod settings;
 mod studio;
+#[cfg(test)]
+mod tests;
 mod text_file;
 mod throttle;
 mod tokens;

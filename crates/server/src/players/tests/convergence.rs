@@ -1,0 +1,206 @@
+//! Whatever races and dies, the records agree once the due work is done.
+
+use futures_util::future::{join, join_all};
+use parlor_proto::v1::Friendship;
+use proptest::prelude::*;
+
+use super::{World, run, seeded};
+use crate::ids::{Kind, MatchId, PlayerId};
+use crate::players::friends::reverse;
+use crate::stored::{SignUp, Skill};
+
+const DUEL: [(Skill, u32); 2] = [(Skill::START, 1), (Skill::START, 2)];
+
+#[derive(Clone, Debug)]
+enum Step {
+    Add(usize, usize),
+    Remove(usize, usize),
+    SignUp(usize, &'static str),
+    /// Someone who is not yet a guest signs up.
+    Newcomer(&'static str),
+    Delete(usize),
+    Wake,
+}
+
+fn friendly_step() -> impl Strategy<Value = Step> {
+    prop_oneof![
+        12 => (0..3usize, 0..3usize).prop_map(|(a, b)| Step::Add(a, b)),
+        8 => (0..3usize, 0..3usize).prop_map(|(a, b)| Step::Remove(a, b)),
+        1 => (0..3usize).prop_map(Step::Delete),
+        3 => Just(Step::Wake),
+    ]
+}
+
+fn naming_step() -> impl Strategy<Value = Step> {
+    let name = || prop::sample::select(&["ann", "ANN", "bob"][..]);
+    prop_oneof![
+        3 => (0..3usize, name()).prop_map(|(who, name)| Step::SignUp(who, name)),
+        1 => name().prop_map(Step::Newcomer),
+        1 => (0..3usize).prop_map(Step::Delete),
+        2 => Just(Step::Wake),
+    ]
+}
+
+/// Up to four callers at once, each with its own steps.
+fn scripts(step: impl Strategy<Value = Step>) -> impl Strategy<Value = Vec<Vec<Step>>> {
+    prop::collection::vec(prop::collection::vec(step, 1..5), 2..5)
+}
+
+impl World {
+    async fn race(&self, ids: [PlayerId; 3], scripts: Vec<Vec<Step>>) {
+        self.store.set_faults(true);
+        join_all(scripts.into_iter().map(async |script| {
+            for step in script {
+                // A refusal or a death is part of the race.
+                let _ = self.take(ids, step).await;
+            }
+        }))
+        .await;
+        self.recover().await;
+    }
+
+    async fn take(&self, ids: [PlayerId; 3], step: Step) -> crate::refusal::Result<()> {
+        match step {
+            Step::Add(a, b) => self.players.add_friend(ids[a], &ids[b].to_string()).await.map(drop),
+            Step::Remove(a, b) => self.players.remove_friend(ids[a], &ids[b].to_string()).await,
+            Step::SignUp(who, name) => self.sign_up(ids[who], true, name).await,
+            Step::Newcomer(name) => self.sign_up(PlayerId::random(), false, name).await,
+            Step::Delete(who) => self.players.delete_account(ids[who], "", &self.forgotten).await,
+            Step::Wake => {
+                self.wake().await;
+                Ok(())
+            }
+        }
+    }
+
+    /// Without a password, whose hash would take most of the time.
+    async fn sign_up(&self, id: PlayerId, guest: bool, name: &str) -> crate::refusal::Result<()> {
+        self.players.begin_sign_up(id, guest, &SignUp { username: name.to_owned(), ..Default::default() }).await?;
+        self.players.finish_sign_up(id).await
+    }
+
+    async fn friendship(&self, own: PlayerId, other: PlayerId) -> Friendship {
+        let profile = self.players.profile(own).await.unwrap();
+        let found = profile.and_then(|profile| profile.friends().find(|(id, _)| *id == other));
+        found.map_or(Friendship::Unspecified, |(_, friendship)| friendship)
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn both_sides_of_a_friendship_agree(seed: u64, scripts in scripts(friendly_step())) {
+        run(async {
+            let world = World::new(seed).await;
+            let ids = world.guests().await;
+            world.race(ids, scripts).await;
+            for (a, b) in [(ids[0], ids[1]), (ids[0], ids[2]), (ids[1], ids[2])] {
+                assert_eq!(world.friendship(a, b).await, reverse(world.friendship(b, a).await));
+            }
+            for id in ids {
+                let deleted = world.players.profile(id).await.unwrap().is_none();
+                assert_eq!(world.forgotten.0.lock().contains(&id), deleted);
+            }
+        });
+    }
+
+    #[test]
+    fn two_who_add_each_other_at_once_are_friends(seed: u64) {
+        run(async {
+            let world = World::new(seed).await;
+            let [a, b] = world.guests().await;
+            let add = async |from, to: PlayerId| world.players.add_friend(from, &to.to_string()).await.unwrap().friendship();
+            let answers: [_; 2] = join(add(a, b), add(b, a)).await.into();
+            assert!(answers.contains(&Friendship::Mutual), "{answers:?}");
+            assert_eq!([world.friendship(a, b).await, world.friendship(b, a).await], [Friendship::Mutual; 2]);
+        });
+    }
+
+    #[test]
+    fn each_claim_has_one_account_and_each_account_its_claim(seed: u64, scripts in scripts(naming_step())) {
+        run(async {
+            let world = World::new(seed).await;
+            world.race(world.guests().await, scripts).await;
+            let mut accounts = 0;
+            for (key, _) in world.store.records(Kind::Player) {
+                let id = PlayerId(Kind::of(&key).unwrap().1);
+                let record = world.players.read(id).await.unwrap().value.unwrap();
+                assert!(record.sign_up.is_none() && (record.standing != 0 || record.deletion.is_some()));
+                if !record.username.is_empty() {
+                    assert_eq!(world.players.find_by_username(&record.username).await.unwrap().id, id);
+                    accounts += 1;
+                }
+            }
+            assert_eq!(world.store.records(Kind::Username).len(), accounts);
+        });
+    }
+
+    #[test]
+    fn a_result_counts_once_however_often_it_is_tried(seed: u64) {
+        run(async {
+            let world = World::new(seed).await;
+            let [id] = world.guests().await;
+            let sources = [MatchId::random(), MatchId::random()];
+            world.store.set_faults(true);
+            join_all(sources.repeat(3).into_iter().map(async |source| {
+                while world.players.count_result(id, source, "chess", &DUEL, 0).await.is_err() {}
+            }))
+            .await;
+            let leaders = world.players.list_leaders("chess", 0, "").await.unwrap().players;
+            let ratings: Vec<_> = leaders.iter().flat_map(|player| &player.ratings).map(|r| (r.value, r.matches)).collect();
+            assert_eq!(ratings, [(1658, 2)]);
+
+            world.recover().await;
+            for source in sources {
+                world.players.forget_result(id, source).await.unwrap();
+            }
+            assert_eq!(world.store.index_entries(), 1, "only the place among the leaders is left");
+        });
+    }
+}
+
+#[tokio::test]
+async fn a_deleted_player_leaves_no_record_and_no_index_entry() {
+    let world = World::new(1).await;
+    let [id, friend] = world.guests().await;
+    world.sign_up(id, true, "ann").await.unwrap();
+    world.players.add_friend(friend, &id.to_string()).await.unwrap();
+    for _ in 0..501 {
+        world.players.count_result(id, MatchId::random(), "chess", &DUEL, 0).await.unwrap();
+    }
+    world.players.delete_account(id, "", &world.forgotten).await.unwrap();
+    assert_eq!((world.store.index_entries(), world.store.records(Kind::Username).len()), (0, 0));
+    assert_eq!(world.friendship(friend, id).await, Friendship::Unspecified);
+
+    world.edit(id, |marker| marker.deletion.as_mut().unwrap().purge_time = 0).await;
+    world.recover().await;
+    assert_eq!(*world.forgotten.0.lock(), [id, id], "matches are swept again before the marker goes");
+    assert_eq!(world.store.records(Kind::Player).len(), 1);
+}
+
+#[tokio::test]
+async fn only_a_guest_that_has_not_refreshed_expires() {
+    let world = World::new(1).await;
+    let [unused, upgraded] = world.guests().await;
+    let (used, session) = world.players.create_guest("Bob").await.unwrap();
+    world.sign_up(upgraded, true, "ann").await.unwrap();
+    for id in [unused, upgraded, PlayerId::parse(&used.id).unwrap()] {
+        world.edit(id, |record| record.active_until = 0).await;
+    }
+    world.players.refresh_session(&session.refresh_token).await.unwrap();
+    world.recover().await;
+    assert_eq!(*world.forgotten.0.lock(), [unused]);
+    assert_eq!(world.store.records(Kind::Player).len(), 2);
+}
+
+#[tokio::test]
+async fn replicas_agree_on_a_key_again_after_the_store_has_lost_it() {
+    let old = World::new(1).await;
+    old.store.lose_everything();
+    let new = World::on(old.store.clone()).await;
+    for (issuer, checker) in [(&new, &old), (&old, &new)] {
+        let (player, session) = issuer.players.create_guest("").await.unwrap();
+        assert_eq!(checker.players.authenticate(&session.access_token).await.unwrap().to_string(), player.id);
+    }
+}

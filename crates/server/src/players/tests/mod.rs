@@ -1,0 +1,101 @@
+//! Tests of what crosses records, under seeded races and deaths between any two commits.
+
+mod convergence;
+mod damage;
+mod limits;
+mod simulation;
+
+use std::sync::Arc;
+
+use clap::Parser;
+use parking_lot::Mutex;
+use proptest::test_runner::{Config, RngSeed};
+
+use self::simulation::Simulation;
+use super::{Forget, HEAD_START, Players, Settings};
+use crate::clock;
+use crate::ids::{Kind, PlayerId};
+use crate::refusal::Result;
+use crate::stored::PlayerRecord;
+
+#[derive(Parser)]
+struct Flags {
+    #[command(flatten)]
+    settings: Settings,
+}
+
+/// Notes whom the matches were told to forget.
+#[derive(Default)]
+struct Forgotten(Mutex<Vec<PlayerId>>);
+
+#[async_trait::async_trait]
+impl Forget for Forgotten {
+    async fn forget(&self, player: PlayerId) -> Result<()> {
+        self.0.lock().push(player);
+        Ok(())
+    }
+}
+
+struct World {
+    store: Arc<Simulation>,
+    players: Players,
+    forgotten: Forgotten,
+}
+
+impl World {
+    async fn new(seed: u64) -> Self {
+        Self::on(Arc::new(Simulation::new(seed))).await
+    }
+
+    /// Another replica.
+    async fn on(store: Arc<Simulation>) -> Self {
+        let players = Players::open(store.clone(), Flags::parse_from(["serve"]).settings).await.unwrap();
+        Self { store, players, forgotten: Forgotten::default() }
+    }
+
+    /// In the order of their ids.
+    async fn guests<const N: usize>(&self) -> [PlayerId; N] {
+        let mut ids = [PlayerId::random(); N];
+        for id in &mut ids {
+            *id = PlayerId::parse(&self.players.create_guest("Ann").await.unwrap().0.id).unwrap();
+        }
+        ids.sort();
+        ids
+    }
+
+    async fn edit(&self, id: PlayerId, change: impl FnOnce(&mut PlayerRecord)) {
+        let mut slot = self.players.read(id).await.unwrap();
+        let mut record = slot.value.take().unwrap();
+        change(&mut record);
+        assert!(self.players.commit(self.players.put(&slot, &record)).await.unwrap());
+    }
+
+    /// Wakes each record that is due within a call's head start. False if there was none.
+    async fn wake(&self) -> bool {
+        let due = self.store.due(clock::now() + HEAD_START);
+        for (kind, id) in due.iter().filter_map(Kind::of) {
+            // One that fails stays due.
+            let _ = self.players.wake(kind, id, &self.forgotten).await;
+        }
+        !due.is_empty()
+    }
+
+    /// Ends the faults, and does all the work that is left.
+    async fn recover(&self) {
+        self.store.set_faults(false);
+        for _ in 0..10 {
+            if !self.wake().await {
+                return;
+            }
+        }
+        panic!("records keep coming due");
+    }
+}
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(5), ..Config::default() }
+}
+
+fn run<T>(test: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(test)
+}
