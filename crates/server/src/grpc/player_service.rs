@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures_util::TryStreamExt;
 use futures_util::stream::BoxStream;
 use parlor_proto::v1 as pb;
 use parlor_proto::v1::get_player_request::Who;
@@ -58,8 +59,9 @@ impl PlayerService for PlayerApi {
     }
 
     async fn delete_account(&self, request: Request<pb::DeleteAccountRequest>) -> Answer<pb::DeleteAccountResponse> {
-        caller::required(&request)?;
-        Err(Status::unimplemented("DeleteAccount needs the lobby"))
+        let player = caller::required(&request)?;
+        self.0.players.delete_account(player, &request.get_ref().password, &*self.0.lobby).await?;
+        Ok(Response::new(pb::DeleteAccountResponse {}))
     }
 
     async fn add_friend(&self, request: Request<pb::AddFriendRequest>) -> Answer<pb::AddFriendResponse> {
@@ -88,7 +90,7 @@ impl PlayerService for PlayerApi {
     type StreamNoticesStream = BoxStream<'static, Result<pb::StreamNoticesResponse, Status>>;
 
     async fn stream_notices(&self, request: Request<pb::StreamNoticesRequest>) -> Answer<Self::StreamNoticesStream> {
-        caller::required(&request)?;
-        Err(Status::unimplemented("StreamNotices needs the lobby"))
+        let notices = self.0.lobby.notices(caller::required(&request)?).await?;
+        Ok(Response::new(Box::pin(notices.map_err(Status::from))))
     }
 }

@@ -46,7 +46,10 @@ impl Skill {
         let ranked: Vec<_> = teams.iter().map(|team| team.as_slice()).zip(places).collect();
         let before = teams.get(seat)?[0];
         let after = *weng_lin_multi_team(&ranked, &WengLinConfig::new()).get(seat)?.first()?;
-        let mean = self.mean + after.rating - before.rating;
+        // A step grows with the variance. Without this, a newcomer who opened a hundred matches at once would take a
+        // newcomer's step a hundred times.
+        let damping = (self.uncertainty / before.uncertainty).powi(2).min(1.0);
+        let mean = self.mean + (after.rating - before.rating) * damping;
         Some(Self { mean, uncertainty: self.uncertainty * after.uncertainty / before.uncertainty }.sane())
     }
 }
@@ -147,9 +150,10 @@ mod tests {
     }
 
     #[test]
-    fn results_of_matches_played_at_the_same_time_add_up() {
+    fn results_of_matches_played_at_the_same_time_add_up_in_ever_smaller_steps() {
         let table = [(Skill::START, 1), (Skill::START, 2)];
-        assert_eq!(Skill::START.after(&table, 0).unwrap().after(&table, 0).unwrap().rating(), 1658);
+        let after = |wins| (0..wins).fold(Skill::START, |skill, _| skill.after(&table, 0).unwrap()).rating();
+        assert_eq!([after(1), after(2), after(12), after(100)], [1579, 1653, 2179, 2831]);
     }
 
     proptest! {

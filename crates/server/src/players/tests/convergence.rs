@@ -149,7 +149,7 @@ proptest! {
             .await;
             let leaders = world.players.list_leaders("chess", 0, "").await.unwrap().players;
             let ratings: Vec<_> = leaders.iter().flat_map(|player| &player.ratings).map(|r| (r.value, r.matches)).collect();
-            assert_eq!(ratings, [(1658, 2)]);
+            assert_eq!(ratings, [(1653, 2)]);
 
             world.recover().await;
             for source in sources {
