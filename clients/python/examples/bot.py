@@ -1,0 +1,32 @@
+"""Plays any game against the server's bots, knowing no rules: python bot.py GAME [SERVER]"""
+
+import random
+import sys
+
+import parlor
+from parlor.v1.match_pb2 import BOT_LEVEL_EASY
+
+
+def choose(match: parlor.Match) -> parlor.Move:
+    """Put your strategy here. `match.position.view` is all that your seat may see."""
+    return random.choice(match.position.legal_moves)
+
+
+def main(game: str, server: str = "http://127.0.0.1:50051") -> None:
+    with parlor.Client(server) as client:
+        client.create_guest("Python bot")
+        match = client.create_match(game)
+        for seat in range(1, len(match.seats)):
+            client.add_bot(match.id, seat, BOT_LEVEL_EASY)
+        print(f"playing match {match.id}", flush=True)
+        match = client.play(match.id, choose)
+        print(f"places by seat: {list(match.outcome.places)}")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) not in (2, 3):
+        sys.exit(__doc__)
+    try:
+        main(*sys.argv[1:])
+    except (parlor.ParlorError, ValueError) as error:
+        sys.exit(f"error: {error}")
