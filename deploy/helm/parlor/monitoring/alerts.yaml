@@ -1,0 +1,83 @@
+# Prometheus alert rules. A deployment is told from another by its `namespace` and `job` labels.
+groups:
+  - name: parlor
+    rules:
+      - alert: ParlorAbsent
+        expr: absent(parlor_ready)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica of Parlor is being scraped.
+          description: Either none runs, or Prometheus cannot reach the metrics port.
+
+      - alert: ParlorNoReadyReplica
+        expr: sum by (namespace, job) (parlor_ready) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: Nobody can play.
+          description: Replicas run but none is ready, which means that they cannot reach Redis.
+
+      - alert: ParlorReplicaNotReady
+        expr: parlor_ready == 0 and on (namespace, job) sum by (namespace, job) (parlor_ready) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A replica is unready while others serve.
+          description: Read its log, and check its way to Redis.
+
+      - alert: ParlorCallsFailing
+        expr: |
+          sum by (namespace, job) (rate(parlor_calls_total{code=~"UNAVAILABLE|INTERNAL|UNKNOWN|DEADLINE_EXCEEDED"}[5m]))
+            / sum by (namespace, job) (rate(parlor_calls_total[5m])) > 0.02
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: More than 2% of calls fail through the service's fault.
+          description: The log names the reason. With STORE_FULL, give Redis more memory or shorten the retention.
+
+      # The second half catches the first failure, whose series has no earlier sample to rise from.
+      - alert: ParlorCorruptData
+        expr: |
+          sum by (namespace, job) (
+            increase(parlor_calls_total{code="DATA_LOSS"}[15m]) > 0
+            or (parlor_calls_total{code="DATA_LOSS"} > 0 unless parlor_calls_total{code="DATA_LOSS"} offset 15m)
+          )
+        labels: {severity: warning}
+        annotations:
+          summary: A stored match or player cannot be read.
+          description: The log names it. Check that nothing else writes to Parlor's keys, and that Redis evicts none.
+
+      - alert: ParlorMovesSlow
+        expr: |
+          histogram_quantile(0.99,
+            sum by (namespace, job, le) (rate(parlor_call_seconds_bucket{method="SubmitMove"}[5m]))) > 0.25
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: One move in a hundred takes more than 250 ms.
+          description: If the store's latency is as high, look at Redis. Otherwise add replicas.
+
+      - alert: ParlorStoreErrors
+        expr: sum by (namespace, job) (rate(parlor_store_errors_total[5m])) > 0.1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Store operations keep failing.
+          description: A failover passes sooner than this. Check Redis's memory, disk and network.
+
+      - alert: ParlorTimersLate
+        expr: histogram_quantile(0.99, sum by (namespace, job, le) (rate(parlor_timer_lag_seconds_bucket[5m]))) > 2
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Clocks and other due work run more than 2 seconds late.
+          description: The replicas are short of CPU, or the store is slow.
+
+      - alert: ParlorBotsBehind
+        expr: parlor_bot_queue > 50
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: More than 50 bot moves wait on one replica.
+          description: Add replicas, or give them more CPU and raise --bot-threads.

@@ -1,0 +1,43 @@
+{{- $server := .Values.server }}
+{{- $redis := .Values.redis }}
+{{- if and $redis.minReplicas (not $redis.url) }}
+{{- fail "redis.minReplicas needs redis.url: the bundled Redis has no replicas, so no move would be acknowledged" }}
+{{- end }}
+{{- if not (has (values $server.jwt | compact | len) (list 0 3)) }}
+{{- fail "server.jwt needs all of issuer, audience and jwks, or none" }}
+{{- end }}
+{{- $settings := dict
+  "LISTEN" "0.0.0.0:50051"
+  "METRICS_LISTEN" "0.0.0.0:9464"
+  "LOG_LEVEL" $server.logLevel
+  "LOG_FORMAT" $server.logFormat
+  "WEB" (ternary "on" "off" $server.web)
+  "GUESTS" (ternary "on" "off" $server.guests)
+  "ACCOUNTS" (ternary "on" "off" $server.accounts)
+  "RATE_LIMITS" (ternary "on" "off" $server.rateLimits)
+  "CORS_ORIGINS" (join "," $server.corsOrigins)
+  "TRUSTED_PROXIES" (join "," $server.trustedProxies)
+  "DRAIN_PAUSE" (printf "%ds" (int $server.drainPauseSeconds))
+  "OTLP_ENDPOINT" $server.otlpEndpoint
+  "JWT_ISSUER" $server.jwt.issuer
+  "JWT_AUDIENCE" $server.jwt.audience
+  "JWKS" $server.jwt.jwks
+  "SIGNING_KEY_FILE" "/etc/parlor/signing-key"
+  "TLS_CERT_FILE" (and .Values.tls.existingSecret "/etc/parlor/tls.crt")
+  "TLS_KEY_FILE" (and .Values.tls.existingSecret "/etc/parlor/tls.key")
+  "REDIS_URL" ($redis.url | default (printf "redis://%s-redis:6379" (include "parlor.fullname" .)))
+  "REDIS_PASSWORD_FILE" (and (include "parlor.redisPasswordSecret" .) "/etc/parlor/redis-password")
+  "REDIS_CA_FILE" (and $redis.ca.existingSecret "/etc/parlor/redis-ca.crt")
+  "REDIS_KEY_PREFIX" $redis.keyPrefix
+  "REDIS_MIN_REPLICAS" (int $redis.minReplicas)
+}}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "parlor.metadata" (list . "" "server") | nindent 2 }}
+data:
+  {{- range $name, $value := $settings }}
+  {{- if $value }}
+  PARLOR_{{ $name }}: {{ quote $value }}
+  {{- end }}
+  {{- end }}

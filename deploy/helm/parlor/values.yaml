@@ -1,0 +1,207 @@
+image:
+  # No image is published yet: build and push one (docs/deployment.md), and name it here.
+  repository: parlor
+  # Empty means the chart's appVersion.
+  tag: ""
+  # Such as sha256:..., in place of the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+nameOverride: ""
+fullnameOverride: ""
+
+# Ignored under autoscaling.
+replicaCount: 2
+
+# The settings of `parlor serve` that most deployments touch. Give any other through extraEnv.
+server:
+  logLevel: info
+  # text or json.
+  logFormat: json
+  # Whether to serve the web page, and to let callers make guests and accounts.
+  web: true
+  guests: true
+  accounts: true
+  rateLimits: true
+  # Other sites whose pages may call the server, such as https://play.example.com.
+  corsOrigins: []
+  # The CIDRs of your ingress or gateway. Behind one that is not listed, all callers share its rate limits.
+  trustedProxies: []
+  # How long a stopping replica stays open while unready, so that traffic moves away first. The pod's grace
+  # period follows from it.
+  drainPauseSeconds: 5
+  # Where to send traces, such as http://collector:4317.
+  otlpEndpoint: ""
+  # Your own identity provider, whose tokens the server then accepts too. Give all three or none.
+  jwt:
+    issuer: ""
+    audience: ""
+    # A URL, or a file from extraVolumes.
+    jwks: ""
+
+# What access tokens are signed with.
+signingKey:
+  # Empty generates a Secret, which outlives upgrades and `helm uninstall`.
+  existingSecret: ""
+  existingSecretKey: signing-key
+
+tls:
+  # A kubernetes.io/tls Secret turns TLS on at the pods. A renewed certificate needs no restart.
+  existingSecret: ""
+
+redis:
+  # Empty runs the bundled Redis. Otherwise one of these, or its rediss form, with no password in it:
+  #   redis://host:6379
+  #   redis+sentinel://host:26379,host:26379/master-name
+  #   redis+cluster://host:6379,host:6379
+  url: ""
+  password:
+    # Empty generates a Secret for the bundled Redis, and sends no password to another.
+    existingSecret: ""
+    existingSecretKey: redis-password
+  # The authority that signed your Redis's certificate, if it is not a public one.
+  ca:
+    existingSecret: ""
+    existingSecretKey: ca.crt
+  # Lets several deployments share one Redis. Empty means the server's default.
+  keyPrefix: ""
+  # How many Redis replicas must hold a change before it is acknowledged.
+  minReplicas: 0
+  # One Redis with a volume. It survives restarts, but play pauses while it is away.
+  bundled:
+    image:
+      repository: redis
+      tag: 8.2-alpine
+      digest: ""
+      pullPolicy: IfNotPresent
+    # When it is reached, writes are refused and nothing is evicted. Keep it near half the memory limit, which leaves
+    # room for rewriting the append-only file.
+    maxmemory: 512mb
+    # everysec can lose the last second when the node dies; always loses nothing, and is slower.
+    appendfsync: everysec
+    # Kubernetes lets neither change after the install.
+    persistence:
+      size: 8Gi
+      # Empty means the cluster's default.
+      storageClass: ""
+    resources:
+      requests: {cpu: 100m, memory: 1Gi}
+      limits: {memory: 1Gi}
+    podSecurityContext:
+      runAsNonRoot: true
+      runAsUser: 999
+      runAsGroup: 999
+      fsGroup: 999
+      seccompProfile: {type: RuntimeDefault}
+    nodeSelector: {}
+    tolerations: []
+    affinity: {}
+
+# gRPC, gRPC-Web and the page. Metrics have a Service of their own, which never leaves the cluster.
+service:
+  type: ClusterIP
+  port: 50051
+  annotations: {}
+  # For a NodePort or LoadBalancer: Local keeps callers' addresses, which rate limits go by.
+  externalTrafficPolicy: Local
+
+# The controller must speak HTTP/2 to the pods, which most need an annotation for.
+ingress:
+  enabled: false
+  className: ""
+  annotations: {}
+  hosts: []
+  # As in an Ingress: [{secretName: ..., hosts: [...]}].
+  tls: []
+
+# Gateway API. A GRPCRoute carries gRPC; an HTTPRoute also carries gRPC-Web and the page. A gateway takes only one of
+# the two for a hostname.
+grpcRoute:
+  enabled: false
+  annotations: {}
+  parentRefs: []
+  hostnames: []
+httpRoute:
+  enabled: false
+  annotations: {}
+  parentRefs: []
+  hostnames: []
+
+networkPolicy:
+  enabled: true
+  # Who may reach the main port, as NetworkPolicy peers. Empty means anyone.
+  clientsFrom: []
+  # Who may reach the metrics port. Empty means any pod in the cluster.
+  metricsFrom: []
+  # Egress rules for the server, besides DNS and the bundled Redis. Empty leaves egress open.
+  egress: []
+
+# These two need the Prometheus Operator.
+serviceMonitor:
+  enabled: false
+  labels: {}
+  interval: 30s
+prometheusRule:
+  enabled: false
+  labels: {}
+
+# A ConfigMap for Grafana's dashboard sidecar.
+grafanaDashboard:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"
+
+# No CPU limit: throttling would delay moves.
+resources:
+  requests: {cpu: 250m, memory: 256Mi}
+  limits: {memory: 1Gi}
+
+autoscaling:
+  enabled: false
+  minReplicas: 2
+  maxReplicas: 10
+  targetCPUUtilizationPercentage: 70
+  # Every replica that goes makes its players reconnect, so they go one at a time.
+  behavior:
+    scaleDown:
+      stabilizationWindowSeconds: 300
+      policies: [{type: Pods, value: 1, periodSeconds: 60}]
+
+podDisruptionBudget:
+  enabled: true
+  # A number or a percentage. Unlike a least number available, it is right at every size that the autoscaler picks.
+  maxUnavailable: 1
+
+# One without a labelSelector gets the server's.
+topologySpreadConstraints:
+  - {maxSkew: 1, topologyKey: topology.kubernetes.io/zone, whenUnsatisfiable: ScheduleAnyway}
+  - {maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
+podAnnotations: {}
+podLabels: {}
+
+serviceAccount:
+  create: true
+  name: ""
+  annotations: {}
+
+# These meet the restricted Pod Security profile. The second is for every container of the chart.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  seccompProfile: {type: RuntimeDefault}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+
+# As in a container, such as [{name: PARLOR_ENDED_RETENTION, value: 90d}]. They override what the chart sets.
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
