@@ -1,0 +1,92 @@
+# For `promtool test rules`. Each test compares all the alerts that fire, so it shows that the others are quiet.
+rule_files: [../helm/parlor/monitoring/alerts.yaml]
+evaluation_interval: 1m
+
+tests:
+  - name: a healthy service with refusals of its callers' own making
+    interval: 1m
+    input_series:
+      - {series: 'parlor_ready{job="p",instance="a"}', values: 1x30}
+      - {series: 'parlor_calls_total{job="p",code="OK"}', values: 0+600x30}
+      - {series: 'parlor_calls_total{job="p",code="INVALID_ARGUMENT"}', values: 0+600x30}
+      - {series: 'parlor_calls_total{job="p",code="UNAVAILABLE"}', values: 0+6x30}
+      - {series: 'parlor_call_seconds_bucket{job="p",method="SubmitMove",le="0.1"}', values: 0+600x30}
+      - {series: 'parlor_call_seconds_bucket{job="p",method="SubmitMove",le="+Inf"}', values: 0+600x30}
+      - {series: 'parlor_call_seconds_bucket{job="p",method="SignIn",le="0.1"}', values: 0x30}
+      - {series: 'parlor_call_seconds_bucket{job="p",method="SignIn",le="1"}', values: 0+600x30}
+      - {series: 'parlor_call_seconds_bucket{job="p",method="SignIn",le="+Inf"}', values: 0+600x30}
+      - {series: 'parlor_timer_lag_seconds_bucket{job="p",le="1"}', values: 0+60x30}
+      - {series: 'parlor_timer_lag_seconds_bucket{job="p",le="+Inf"}', values: 0+60x30}
+      - {series: 'parlor_bot_queue{job="p"}', values: 3x30}
+      # A failover.
+      - {series: 'parlor_store_errors_total{job="p"}', values: 0x10 500x20}
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertstate="firing"}[30m])
+        eval_time: 30m
+        exp_samples: []
+
+  - name: nothing is scraped
+    interval: 1m
+    promql_expr_test:
+      - expr: &firing count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 4m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 5m
+        exp_samples: [{labels: '{alertname="ParlorAbsent"}', value: 1}]
+
+  - name: one replica turns unready, and then the other
+    interval: 1m
+    input_series:
+      - {series: 'parlor_ready{job="p",instance="a"}', values: 0x20}
+      - {series: 'parlor_ready{job="p",instance="b"}', values: 1x9 0x10}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 4m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 6m
+        exp_samples: [{labels: '{alertname="ParlorReplicaNotReady"}', value: 1}]
+      - expr: *firing
+        eval_time: 12m
+        exp_samples: [{labels: '{alertname="ParlorNoReadyReplica"}', value: 1}]
+
+  - name: a single unreadable record
+    interval: 1m
+    input_series:
+      - {series: 'parlor_ready{job="p"}', values: 1x40}
+      - {series: 'parlor_calls_total{job="p",code="DATA_LOSS"}', values: _x5 1x35}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 6m
+        exp_samples: [{labels: '{alertname="ParlorCorruptData"}', value: 1}]
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: []
+
+  - name: a struggling service
+    interval: 1m
+    input_series:
+      - {series: 'parlor_ready{job="p"}', values: 1x20}
+      - {series: 'parlor_calls_total{job="p",code="OK"}', values: 0+600x20}
+      - {series: 'parlor_calls_total{job="p",code="UNAVAILABLE"}', values: 0+30x20}
+      - {series: 'parlor_call_seconds_bucket{job="p",method="SubmitMove",le="0.25"}', values: 0+570x20}
+      - {series: 'parlor_call_seconds_bucket{job="p",method="SubmitMove",le="1"}', values: 0+600x20}
+      - {series: 'parlor_call_seconds_bucket{job="p",method="SubmitMove",le="+Inf"}', values: 0+600x20}
+      - {series: 'parlor_timer_lag_seconds_bucket{job="p",le="1"}', values: 0+30x20}
+      - {series: 'parlor_timer_lag_seconds_bucket{job="p",le="5"}', values: 0+60x20}
+      - {series: 'parlor_timer_lag_seconds_bucket{job="p",le="+Inf"}', values: 0+60x20}
+      - {series: 'parlor_store_errors_total{job="p"}', values: 0+30x20}
+      - {series: 'parlor_bot_queue{job="p"}', values: 80x20}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 9m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="ParlorBotsBehind"}', value: 1}
+          - {labels: '{alertname="ParlorCallsFailing"}', value: 1}
+          - {labels: '{alertname="ParlorMovesSlow"}', value: 1}
+          - {labels: '{alertname="ParlorStoreErrors"}', value: 1}
+          - {labels: '{alertname="ParlorTimersLate"}', value: 1}

@@ -1,0 +1,102 @@
+"""A real kube-apiserver and etcd on loopback, with no nodes and no controllers."""
+
+import json
+import secrets
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from machines import DEPLOY, Machine, Network, output, run
+
+CHART = DEPLOY / "helm" / "parlor"
+
+
+def make_certificate(folder: Path, name: str, address: str, authority: str | None = None) -> None:
+    """Writes NAME.crt and NAME.key. Without an authority to sign it, the certificate is one itself."""
+    command = f"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN={name}".split()
+    command += ["-keyout", f"{folder}/{name}.key", "-out", f"{folder}/{name}.crt"]
+    if authority:
+        command += ["-CA", f"{folder}/{authority}.crt", "-CAkey", f"{folder}/{authority}.key"]
+        command += ["-addext", f"subjectAltName=IP:{address}", "-addext", "basicConstraints=CA:FALSE"]
+    output(run(*command))
+
+
+class ApiServer:
+    """The server, and the clients that talk to it."""
+
+    def __init__(self, network: Network) -> None:
+        folder = network.folder
+        etcd, api = Machine(network, "etcd"), Machine(network, "kube-apiserver")
+        clients, peers = f"http://{etcd.address}:2379", f"http://{etcd.address}:2380"
+        token = secrets.token_hex()
+        (folder / "tokens.csv").write_text(f"{token},admin,1,system:masters\n")
+        make_certificate(folder, "ca", "")
+        make_certificate(folder, "api", api.address, authority="ca")
+        etcd.start([
+            "etcd", "--data-dir=etcd", f"--listen-client-urls={clients}", f"--advertise-client-urls={clients}",
+            f"--listen-peer-urls={peers}", f"--initial-advertise-peer-urls={peers}",
+            f"--initial-cluster=default={peers}",
+        ])  # fmt: skip
+        api.start([
+            "kube-apiserver", f"--etcd-servers={clients}", f"--bind-address={api.address}", "--secure-port=6443",
+            f"--advertise-address={api.address}", "--endpoint-reconciler-type=none",
+            "--tls-cert-file=api.crt", "--tls-private-key-file=api.key", "--token-auth-file=tokens.csv",
+            "--service-account-key-file=api.crt", "--service-account-signing-key-file=api.key",
+            "--service-account-issuer=parlor-tests", "--service-cluster-ip-range=10.96.0.0/16",
+        ])  # fmt: skip
+
+        cluster = {"server": f"https://{api.address}:6443", "certificate-authority": str(folder / "ca.crt")}
+        config = {
+            "clusters": [{"name": "test", "cluster": cluster}],
+            "users": [{"name": "test", "user": {"token": token}}],
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
+            "current-context": "test",
+        }
+        (folder / "kubeconfig").write_text(json.dumps(config))
+        (folder / "kubeconfig").chmod(0o600)
+        self.env = {"HOME": str(folder), "KUBECONFIG": str(folder / "kubeconfig")}
+        api.wait_until("ready", lambda: not run("kubectl", "get", "--raw=/readyz", env=self.env).returncode)
+
+    def define(self, group: str, *kinds: str) -> None:
+        """Makes kinds from other projects known, without their schemas."""
+        for kind in kinds:
+            name = f"{kind.lower()}s.{group}"
+            schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+            definition = {
+                "apiVersion": "apiextensions.k8s.io/v1",
+                "kind": "CustomResourceDefinition",
+                "metadata": {"name": name, "annotations": {"api-approved.kubernetes.io": "unapproved"}},
+                "spec": {
+                    "group": group,
+                    "scope": "Namespaced",
+                    "names": {"kind": kind, "plural": f"{kind.lower()}s"},
+                    "versions": [{"name": "v1", "served": True, "storage": True, "schema": schema}],
+                },
+            }
+            output(run("kubectl", "create", "-f-", env=self.env, stdin=json.dumps(definition)))
+
+
+class Namespace:
+    """A namespace under the restricted Pod Security profile, for one release named parlor."""
+
+    def __init__(self, server: ApiServer, name: str) -> None:
+        self._name = name
+        self._env = server.env
+        labels = {f"pod-security.kubernetes.io/{mode}": "restricted" for mode in ("enforce", "warn")}
+        namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": labels}}
+        self.kubectl("create", "-f-", stdin=json.dumps(namespace))
+
+    def kubectl(self, *arguments: str, stdin: str = "") -> str:
+        return output(run("kubectl", "-n", self._name, "--warnings-as-errors", *arguments, env=self._env, stdin=stdin))
+
+    def get(self, kind: str, name: str = "parlor") -> Any:
+        return json.loads(self.kubectl("get", kind, name, "-o", "json"))
+
+    def helm(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
+        return run("helm", "-n", self._name, *arguments, env=self._env)
+
+    def release(self, verb: str, *flags: str | Path) -> None:
+        """Installs or upgrades, and takes any warning for a failure."""
+        result = self.helm(verb, "parlor", CHART, *flags)
+        output(result)
+        assert not result.stderr, result.stderr

@@ -1,0 +1,77 @@
+"""Stands in for a Docker engine: runs the services as `docker compose config` renders them."""
+
+import json
+import shutil
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import Any
+
+import image
+from machines import DEPLOY, Machine, Network, output, run
+
+
+def render(folder: Path, *flags: str, **settings: str) -> dict[str, Any]:
+    """Renders a copy, with these settings and none of the developer's own."""
+    copy = folder / "deploy"
+    shutil.copytree(DEPLOY, copy, ignore=shutil.ignore_patterns(".*", "parlor.env"))
+    if settings:
+        (copy / "parlor.env").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
+    rendered = output(run("docker-compose", "-f", copy / "compose.yaml", *flags, "config", "--format", "json"))
+    # The output is a Compose file again, in which a dollar sign is still doubled.
+    return dict(json.loads(rendered.replace("$$", "$"))["services"])
+
+
+class Stack:
+    """The running services."""
+
+    def __init__(self, network: Network, **settings: str) -> None:
+        self.network = network
+        self.services = render(network.folder, **settings)
+        self.machines = {name: self._prepare(name, service) for name, service in self.services.items()}
+        self.port: int = self.services["proxy"]["ports"][0]["target"]
+        self.host = network.address("proxy")
+        self.url = f"http://{self.host}:{self.port}"
+        needs = {name: service.get("depends_on", {}) for name, service in self.services.items()}
+        for name in TopologicalSorter(needs).static_order():
+            self.start(name)
+
+    def start(self, name: str) -> None:
+        """Returns once the service is healthy, or has completed."""
+        service, machine = self.services[name], self.machines[name]
+        if "build" in service:
+            machine.start(image.ENTRYPOINT + (service["command"] or image.CMD))
+            # The check's default address is that of the container itself.
+            server = f"http://{machine.address}:50051"
+            machine.wait_until(
+                "healthy", lambda: not machine.execute(image.HEALTHCHECK, PARLOR_SERVER=server).returncode
+            )
+        elif "healthcheck" in service:
+            machine.start(service["entrypoint"] + service["command"])
+            form, *check = service["healthcheck"]["test"]
+            check = ["sh", "-c", *check] if form == "CMD-SHELL" else check
+            machine.wait_until("healthy", lambda: not machine.execute(check).returncode)
+        else:
+            output(machine.execute(service["entrypoint"] + service["command"]))
+
+    def restart(self, name: str) -> None:
+        self.machines[name].terminate()
+        self.machines[name].wait_for_exit(int(self.services[name].get("stop_grace_period", "10s").removesuffix("s")))
+        self.start(name)
+
+    def _prepare(self, name: str, service: dict[str, Any]) -> Machine:
+        machine = Machine(self.network, name)
+        machine.env = (image.ENV if "build" in service else {}) | service.get("environment", {})
+        # Linux sends from 127.0.0.1 to every loopback address, so that is where the proxy's calls come from.
+        machine.replace(self.services["proxy"]["networks"]["front"]["ipv4_address"], "127.0.0.1")
+        files = {}
+        for mount in service.get("volumes", []):
+            local = self.network.folder / mount["type"] / Path(mount["source"]).name
+            machine.replace(mount["target"], local)
+            if mount["type"] == "volume":
+                local.mkdir(parents=True, exist_ok=True)
+            else:
+                files[local] = Path(mount["source"]).read_text()
+        for local, text in files.items():
+            local.parent.mkdir(exist_ok=True)
+            local.write_text(machine.localise(text))
+        return machine

@@ -1,0 +1,31 @@
+# On top of production.yaml, this takes the branches of the templates that neither it nor the defaults do.
+fullnameOverride: a-name
+image:
+  digest: sha256:0000000000000000000000000000000000000000000000000000000000000000
+imagePullSecrets: [{name: registry}]
+server:
+  otlpEndpoint: http://collector:4317
+  jwt: {issuer: studio, audience: parlor, jwks: /jwks/keys.json}
+redis:
+  url: rediss+sentinel://one:26379,two:26379/main
+  keyPrefix: games
+  minReplicas: 1
+service: {type: LoadBalancer, port: 443, annotations: {note: "1"}}
+ingress: {annotations: {note: "1"}}
+grpcRoute: {enabled: true, parentRefs: [{name: gateway}], hostnames: [api.example.com], annotations: {note: "1"}}
+httpRoute: {enabled: true, parentRefs: [{name: gateway}]}
+serviceMonitor: {labels: {release: prometheus}}
+prometheusRule: {labels: {release: prometheus}}
+serviceAccount: {name: games, annotations: {note: "1"}}
+topologySpreadConstraints:
+  - {maxSkew: 1, topologyKey: rack, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {team: games}}}
+nodeSelector: {pool: games}
+tolerations: [{key: games, operator: Exists}]
+affinity:
+  podAntiAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: rack, labelSelector: {matchLabels: {team: batch}}}]
+priorityClassName: games
+podAnnotations: {note: "1"}
+podLabels: {team: games}
+extraVolumes: [{name: jwks, configMap: {name: jwks}}]
+extraVolumeMounts: [{name: jwks, mountPath: /jwks}]

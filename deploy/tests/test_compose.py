@@ -1,0 +1,106 @@
+"""The Compose file's services, with the real proxy in front."""
+
+import http.client
+import struct
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import parlor
+from compose_stack import Stack, render
+from machines import PATIENCE, wait_for
+from parlor.v1.match_service_pb2 import StreamEventsRequest, StreamEventsResponse
+from parlor.v1.player_service_pb2 import CreateGuestRequest
+from players import playing
+
+
+@contextmanager
+def http1(host, path, message=None, source="127.0.0.1", headers=None):
+    """Asks as a browser would: for a page, or with a message for a gRPC-Web call."""
+    with closing(http.client.HTTPConnection(host, 50051, timeout=PATIENCE, source_address=(source, 0))) as connection:
+        if message is None:
+            connection.request("GET", path)
+        else:
+            frame = struct.pack(">BI", 0, message.ByteSize()) + message.SerializeToString()
+            connection.request("POST", path, frame, {"content-type": "application/grpc-web+proto", **(headers or {})})
+        yield connection.getresponse()
+
+
+def read_frame(response):
+    _, length = struct.unpack(">BI", response.read(5))
+    return StreamEventsResponse.FromString(response.read(length))
+
+
+def wait_for_the_proxy(stack):
+    def serves():
+        with http1(stack.host, "/") as response:
+            return response.status == 200
+
+    wait_for("the proxy to find a replica", serves)
+
+
+def test_the_proxy_serves_the_page(stack):
+    wait_for_the_proxy(stack)
+    with http1(stack.host, "/") as response:
+        assert b"Parlor" in response.read()
+        assert response.getheader("content-security-policy")
+
+
+def test_the_proxy_passes_grpc_web_events_on_as_they_come(stack):
+    wait_for_the_proxy(stack)
+    with parlor.Client(stack.url) as client:
+        client.create_guest()
+        match = client.create_match("pachisi")
+        with http1(
+            stack.host, "/parlor.v1.MatchService/StreamEvents", StreamEventsRequest(match_id=match.id)
+        ) as stream:
+            assert read_frame(stream).snapshot.id == match.id
+            client.add_bot(match.id, 1)
+            assert read_frame(stream).event.sequence == match.sequence + 1
+
+
+def test_play_goes_on_while_every_service_behind_the_proxy_restarts(stack):
+    wait_for_the_proxy(stack)
+    with playing(stack.url):
+        stack.start("secrets")
+        for name in ("parlor-1", "parlor-2", "redis"):
+            stack.restart(name)
+
+
+def test_redis_wants_its_password_and_evicts_nothing(stack):
+    redis = stack.machines["redis"]
+    assert "NOAUTH" in redis.execute(["redis-cli", "-h", "127.0.0.1", "ping"]).stdout
+    password = Path(redis.localise("/secrets/redis-password")).read_text()
+    assert len(password) == 64
+    command = ["redis-cli", "-h", "127.0.0.1", "config", "get", "appendonly", "maxmemory-policy"]
+    assert {"yes", "noeviction"} <= set(redis.execute(command, REDISCLI_AUTH=password).stdout.split())
+
+
+def test_rate_limits_go_by_the_real_address_of_a_caller(network):
+    stack = Stack(network, PARLOR_SIGN_UP_RATE="1/1h")
+    wait_for_the_proxy(stack)
+
+    def admitted(host, caller):
+        """How many of six guests get in, when each claims to come from somewhere else."""
+        reasons = []
+        for number in range(6):
+            claim = {"x-forwarded-for": network.address(f"{caller} claim {number}")}
+            path = "/parlor.v1.PlayerService/CreateGuest"
+            with http1(host, path, CreateGuestRequest(), network.address(caller), claim) as response:
+                assert response.status == 200
+                reasons.append(response.getheader("parlor-reason"))
+        assert set(reasons) == {None, "RATE_LIMITED"}
+        return reasons.count(None)
+
+    # Each replica counts for itself.
+    assert admitted(stack.host, "first") in (1, 2)
+    assert admitted(stack.host, "second") in (1, 2)
+    assert admitted(network.address("parlor-1"), "past the proxy") == 1
+
+
+def test_only_loopback_is_published_and_every_mounted_file_exists(tmp_path):
+    services = render(tmp_path, "--profile", "monitoring")
+    published = {name: [port["host_ip"] for port in it["ports"]] for name, it in services.items() if "ports" in it}
+    assert published == {name: ["127.0.0.1"] for name in ("grafana", "prometheus", "proxy")}
+    mounts = [mount for service in services.values() for mount in service["volumes"] if mount["type"] == "bind"]
+    assert mounts
+    assert all(Path(mount["source"]).is_file() for mount in mounts)
