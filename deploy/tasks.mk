@@ -1,0 +1,31 @@
+.PHONY: lint-deploy test-deploy deny stubs api-docs check-api-docs
+
+LANGUAGES ?= csharp go java python typescript
+API_REFERENCE := $(WITH_PYTHON) set -o pipefail && buf build proto -o - | python deploy/api_reference.py
+
+lint-deploy: python-tools ## Check the chart, the workflow and the Python in deploy/
+	@scripts/need helm actionlint shellcheck
+	helm lint --quiet --strict deploy/helm/parlor
+	actionlint .github/workflows/*.yaml
+	@$(WITH_PYTHON) cd deploy && ruff format --check && ruff check \
+		&& mypy api_reference.py $(filter-out tests/test_%,$(patsubst deploy/%,%,$(wildcard deploy/tests/*.py)))
+
+test-deploy: build python-tools ## Install the chart on a real API server, and run it and Compose as processes (Linux)
+	@scripts/need docker-compose etcd helm kube-apiserver kubectl promtool redis-server traefik
+	@$(WITH_PYTHON) cd deploy && pytest --quiet $(ARGS)
+
+deny: ## Check the dependencies' licences, duplicates and sources
+	@scripts/need cargo-deny
+	cargo fetch --locked --quiet
+	cargo-deny --frozen check --hide-inclusion-graph licenses bans sources
+
+stubs: .tools/python/ready ## Generate stubs into dist/stubs; pick some with LANGUAGES="go java"
+	@$(WITH_PYTHON) deploy/stubs $(LANGUAGES)
+
+api-docs: .tools/python/ready ## Write docs/api.md from the protos
+	@scripts/need buf
+	@$(API_REFERENCE) > .tools/api.md && mv .tools/api.md docs/api.md
+
+check-api-docs: .tools/python/ready ## Check that docs/api.md is fresh
+	@scripts/need buf
+	@$(API_REFERENCE) | diff -u docs/api.md - || { echo 'docs/api.md is stale: run `make api-docs`' >&2; exit 1; }
