@@ -17,7 +17,7 @@ WORKSPACE := --workspace --locked
 FRAGMENTS := $(wildcard bench/tasks.mk clients/*/tasks.mk deploy/tasks.mk)
 FRAGMENT_TASKS := $(shell sed -n 's/^\([a-z-]*\):.* \#\# .*/\1/p' $(FRAGMENTS) /dev/null)
 
-.PHONY: help build run test lint lint-rust lint-proto lint-shell fmt ci dist test-dist
+.PHONY: help build run test churn settings-docs lint lint-rust lint-proto lint-shell fmt ci dist test-dist
 
 help: ## List the tasks
 	@awk -F ':.* ## ' '/^[a-z-]+:.* ## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -31,6 +31,13 @@ build: ## Build the debug binary, target/debug/parlor
 test: build ## Run the Rust tests against real Redis processes; pick some with ARGS="clock"
 	@scripts/need redis-server nginx
 	cargo test $(WORKSPACE) --no-fail-fast $(ARGS)
+
+churn: build ## Open and drop 10,000 streams beside 500 unread ones, and show what the server holds
+	@scripts/need redis-server
+	cargo run $(WORKSPACE) --bin churn
+
+settings-docs: build ## Rewrite docs/settings.md from `parlor serve --help`
+	REWRITE_SETTINGS_PAGE=1 cargo test $(WORKSPACE) --test edge settings::
 
 lint: lint-rust lint-proto lint-shell $(filter lint-%,$(FRAGMENT_TASKS)) ## Run every linter
 

@@ -58,7 +58,7 @@ pub(crate) struct Connections {
 impl Connections {
     pub fn new(edge: Arc<Edge>, tls: Option<TlsAcceptor>, limit: usize, max_age: Duration) -> Self {
         let mut http = auto::Builder::new(TokioExecutor::new());
-        http.http1().timer(TokioTimer::new()).header_read_timeout(HTTP1_IDLE).max_buf_size(SEND_BUFFER);
+        http.http1().timer(TokioTimer::new()).header_read_timeout(HTTP1_IDLE).max_buf_size(HEADER_BYTES as usize);
         http.http2()
             .timer(TokioTimer::new())
             .keep_alive_interval(PING_AFTER)

@@ -121,7 +121,7 @@ fn describe() {
     describe_counter!("parlor_matches_ended_total", "Matches ended.");
     describe_counter!("parlor_moves_total", "Moves committed.");
     describe_histogram!("parlor_timer_lag_seconds", "How late timed work was taken up.");
-    describe_gauge!("parlor_bot_queue", "Bot decisions waiting or being thought about.");
+    describe_gauge!("parlor_bot_queue", "Bot decisions that wait for a thread.");
     describe_counter!("parlor_redactions_total", "Events rendered for a viewer.");
     describe_counter!("parlor_feed_events_total", "Events that reached this replica for its streams.");
 

@@ -1,0 +1,18 @@
+//! Everything between the socket and the services: start-up, health, limits, draining, browsers, TLS and telemetry.
+
+#![allow(clippy::unwrap_used)]
+
+mod browsers;
+mod churn;
+mod draining;
+mod health;
+mod http1;
+mod limits;
+mod nginx;
+mod rates;
+mod reflection;
+mod settings;
+mod start_up;
+mod telemetry;
+mod tls;
+mod traces;
