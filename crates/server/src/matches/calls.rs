@@ -6,10 +6,11 @@ use bytes::Bytes;
 use parlor_games::AnyGame;
 use parlor_proto::v1::{self as pb, ErrorReason};
 
-use super::decide::{Command, Sitter, Submission};
+use super::decide::{Command, Moment, Sitter, Submission, decide};
 use super::show::{Detail, Eyes};
 use super::table::Table;
 use super::{Matches, Visit, match_id};
+use crate::clock;
 use crate::ids::{MatchId, PlayerId};
 use crate::refusal::{Refusal, Result};
 
@@ -50,7 +51,9 @@ impl Matches {
         let visit = Visit { caller: Some(caller), match_id: &request.match_id, invite_code: &request.invite_code };
         let table = self.visit(&visit).await?;
         let sitter = Sitter { seat: request.seat, ..self.sitter(caller, table.game, request.entropy).await? };
-        if table.seat_of(caller).is_some() && !table.is_waiting() {
+        // A trial run spares a join that is refused, or changes nothing, the holding of a place.
+        let moment = Moment { now: clock::now(), tag: 1, settings: &self.settings };
+        if decide(&table, &Command::Join(vec![sitter.clone()]), moment)?.table.record == table.record {
             return Ok(table);
         }
         self.sit(table.id, None, sitter).await

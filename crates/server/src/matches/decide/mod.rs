@@ -2,6 +2,8 @@
 
 mod play;
 mod seating;
+#[cfg(test)]
+mod tests;
 mod timers;
 
 use bytes::Bytes;
