@@ -11,7 +11,8 @@ use crate::settings::period;
 #[command(next_help_heading = "Matches")]
 #[non_exhaustive]
 pub struct Settings {
-    /// How long a stream is silent before it gets a heartbeat. Keep it below your proxies' idle timeouts
+    /// How long a stream is silent before it gets a heartbeat. Lower it to stay under a proxy's idle timeout;
+    /// clients may take a longer silence than the default for a dead connection
     #[arg(long, env = "PARLOR_HEARTBEAT", value_name = "DURATION", default_value = "15s", value_parser = period)]
     pub(crate) heartbeat: Duration,
 
