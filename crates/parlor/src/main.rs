@@ -1,7 +1,17 @@
 //! The `parlor` command.
 
+mod bench;
+mod board;
+mod demo;
+mod health;
+mod json;
+mod play;
+mod remote;
 mod serve;
+mod terminal;
 mod usage;
+mod venue;
+mod verify;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -23,6 +33,16 @@ struct Cli {
 enum Command {
     /// Run a server
     Serve(Box<parlor_server::Settings>),
+    /// Watch one match of each game being played over gRPC, on --server or else on a server of its own
+    Demo(demo::Args),
+    /// Play in the terminal against bots or friends, on --server or else on a server of its own
+    Play(play::Args),
+    /// Replay a match that is over, and check its commitment, every draw and every move
+    Verify(verify::Args),
+    /// Ask a server (by default 127.0.0.1:50051) whether it is serving; the exit status is 0 if so
+    Health(health::Args),
+    /// Play many matches on a server (by default 127.0.0.1:50051), and report throughput and latency
+    Bench(bench::Args),
 }
 
 fn main() -> ExitCode {
@@ -34,6 +54,11 @@ fn main() -> ExitCode {
     rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
     let done = match cli.command {
         Command::Serve(settings) => serve::run(*settings),
+        Command::Demo(args) => demo::run(args),
+        Command::Play(args) => play::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Health(args) => health::run(args),
+        Command::Bench(args) => bench::run(args),
     };
     done.map_or_else(|error| fail(&format!("{error:#}"), 1), |()| ExitCode::SUCCESS)
 }

@@ -1,0 +1,78 @@
+//! The special loads behind `make bench`. As `parlor bench` does, each says `measuring` on stderr once it is set up,
+//! prints one line of JSON when it is done, and fails on any error.
+
+mod clocks;
+mod pairs;
+mod shootout;
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use clap::{Parser, Subcommand};
+use futures_util::{StreamExt, TryStreamExt, stream};
+use parlor_client::Client;
+use parlor_client::v1::{ListMatchesRequest, Listing, TableSettings};
+use serde_json::{Value, json};
+
+/// How many calls are in flight at a time.
+const WIDTH: usize = 32;
+const PAGE_SIZE: usize = 20;
+
+#[derive(Parser)]
+struct Args {
+    #[arg(long)]
+    server: String,
+    #[command(subcommand)]
+    load: Load,
+}
+
+#[derive(Subcommand)]
+enum Load {
+    /// Stores running matches in which nobody moves
+    Stock { game: String, matches: usize },
+    /// Reads the first page of the running matches, again and again
+    List { pages: usize },
+    /// Measures `moves` moves in each match, after its first `skip`, all of them tied shootouts in Droid RPS
+    Shootout { matches: usize, skip: u32, moves: u32 },
+    /// Starts matches whose clocks all run out `seconds` from now, and reports how late they fired
+    Clocks { matches: usize, seconds: u64 },
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    let args = Args::parse();
+    let server = Client::builder(&args.server).patience(Duration::ZERO).build()?;
+    let result = match args.load {
+        Load::Stock { game, matches } => stock(&server, &game, matches).await?,
+        Load::List { pages } => list(&server, pages).await?,
+        Load::Shootout { matches, skip, moves } => shootout::run(&server, matches, skip, moves).await?,
+        Load::Clocks { matches, seconds } => clocks::run(&server, matches, Duration::from_secs(seconds)).await?,
+    };
+    println!("{result}");
+    Ok(())
+}
+
+fn announce() {
+    eprintln!("measuring");
+}
+
+async fn stock(server: &Client, game: &str, matches: usize) -> Result<Value> {
+    let pairs = pairs::for_matches(server, matches).await?;
+    let settings = TableSettings { turn_timeout: Some(Duration::from_secs(86_400).try_into()?), ..Default::default() };
+    announce();
+    let started = stream::iter(pairs.iter().cycle().take(matches)).map(|pair| pair.start(game, settings));
+    started.buffer_unordered(WIDTH).try_for_each(async |_| Ok(())).await?;
+    Ok(json!({ "matches": matches }))
+}
+
+async fn list(server: &Client, pages: usize) -> Result<Value> {
+    let request =
+        ListMatchesRequest { listing: Listing::Watchable.into(), page_size: PAGE_SIZE as i32, ..Default::default() };
+    announce();
+    let read = stream::iter(0..pages).map(Ok).try_for_each_concurrent(WIDTH, async |_| {
+        let listed = server.list_matches(request.clone()).await?.matches.len();
+        ensure!(listed == PAGE_SIZE, "a page held {listed} matches, not {PAGE_SIZE}");
+        Ok(())
+    });
+    read.await.map(|()| json!({ "pages": pages }))
+}

@@ -1,0 +1,216 @@
+//! One guest of the load, with its connection, its calls and its stream.
+
+use std::cell::{Cell, RefCell};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use parlor_client::Address;
+use parlor_proto::REASON_TRAILER;
+use parlor_proto::v1::match_service_client::MatchServiceClient;
+use parlor_proto::v1::player_service_client::PlayerServiceClient;
+use parlor_proto::v1::{self, ErrorReason};
+use prost::bytes::Bytes;
+use tokio::time::timeout;
+use tonic::client::Grpc;
+use tonic::codegen::http::uri::PathAndQuery;
+use tonic::metadata::AsciiMetadataValue;
+use tonic::transport::{Channel, Endpoint};
+use tonic::{Request, Response, Status, Streaming};
+use tonic_prost::ProstCodec;
+
+use super::{Run, wire};
+use crate::remote::Remote;
+
+/// The longest wait for an answer or an event.
+pub const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Deals out connections: a new one for each player, or the shared ones in turn.
+pub struct Lines(Vec<Server>);
+
+struct Server {
+    address: Address,
+    endpoint: Endpoint,
+    shared: Vec<Channel>,
+    dealt: Cell<usize>,
+}
+
+impl Lines {
+    pub fn new(remote: &Remote, shared: Option<u32>) -> Result<Self> {
+        let server = |address: Address| {
+            let endpoint = address.endpoint(remote.ca_file.as_deref())?;
+            let shared = (0..shared.unwrap_or(0)).map(|_| endpoint.connect_lazy()).collect();
+            Ok(Server { address, endpoint, shared, dealt: Cell::new(0) })
+        };
+        remote.addresses()?.into_iter().map(server).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn servers(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Neighbouring places are on different servers, if there are several.
+    pub fn address(&self, place: u32) -> &Address {
+        &self.0[place as usize % self.servers()].address
+    }
+
+    fn channel(&self, place: u32) -> Channel {
+        let server = &self.0[place as usize % self.servers()];
+        let turn = server.dealt.replace(server.dealt.get() + 1).checked_rem(server.shared.len());
+        turn.map_or_else(|| server.endpoint.connect_lazy(), |turn| server.shared[turn].clone())
+    }
+}
+
+pub struct Player {
+    channel: Channel,
+    authorization: RefCell<AsciiMetadataValue>,
+    refresh_token: String,
+}
+
+impl Player {
+    pub async fn new(run: &Run, place: u32) -> Result<Self> {
+        let channel = run.lines.channel(place);
+        let mut players = PlayerServiceClient::new(channel.clone());
+        let created = players.create_guest(v1::CreateGuestRequest { display_name: "Bench".into() });
+        let created = in_time(async { created.await.map_err(explain) }).await;
+        let created = created.with_context(|| format!("cannot create a guest on {}", run.lines.address(place)))?;
+        let session = created.into_inner().session.unwrap_or_default();
+        Ok(Self { channel, authorization: bearer(&session)?.into(), refresh_token: session.refresh_token })
+    }
+
+    /// A player for each seat of table `number`.
+    pub async fn for_table(run: &Run, number: u32) -> Result<Vec<Self>> {
+        futures_util::future::try_join_all((0..run.seats).map(|seat| Self::new(run, number + seat))).await
+    }
+
+    /// Seats `players` at a new table, in order, and returns its id.
+    pub async fn start_match(run: &Run, players: &[Self], settings: v1::TableSettings) -> Result<String> {
+        let (host, others) = players.split_first().context("a table needs a host")?;
+        let entropy = || rand::random::<[u8; 16]>().to_vec();
+        let create = v1::CreateMatchRequest {
+            game_id: run.game_id.into(),
+            settings: Some(settings),
+            request_id: format!("{:032x}", rand::random::<u128>()),
+            entropy: entropy(),
+            ..Default::default()
+        };
+        let created =
+            host.call(create, async |line, request| MatchServiceClient::new(line).create_match(request).await);
+        let match_id = in_time(created).await.context("CreateMatch failed")?.r#match.unwrap_or_default().id;
+        for player in others {
+            let join = v1::JoinMatchRequest { match_id: match_id.clone(), entropy: entropy(), ..Default::default() };
+            let joined =
+                player.call(join, async |line, request| MatchServiceClient::new(line).join_match(request).await);
+            in_time(joined).await.context("JoinMatch failed")?;
+        }
+        Ok(match_id)
+    }
+
+    pub async fn submit(&self, request: wire::SubmitMoveRequest) -> Result<wire::Receipt> {
+        let answer: Result<wire::SubmitMoveResponse> = self
+            .call(request, async |line, request| {
+                let path = PathAndQuery::from_static(wire::SUBMIT_MOVE);
+                ready(line).await?.unary(request, path, ProstCodec::default()).await
+            })
+            .await;
+        answer.context("SubmitMove failed")?.event.context("SubmitMove answered without an event")
+    }
+
+    /// Opens a match's stream, and reads its snapshot.
+    pub async fn follow(&self, match_id: &str) -> Result<Feed> {
+        let request = v1::StreamEventsRequest { match_id: match_id.into(), ..Default::default() };
+        let opened = self.call(request, async |line, request| {
+            let path = PathAndQuery::from_static(wire::STREAM_EVENTS);
+            ready(line).await?.server_streaming(request, path, ProstCodec::default()).await
+        });
+        let read = async {
+            let mut messages: Streaming<wire::StreamEventsResponse> = opened.await?;
+            let first = messages.message().await.map_err(explain)?;
+            let wire::Match { sequence, tag, position } =
+                first.and_then(|first| first.snapshot).context("no snapshot")?;
+            Ok(Feed { messages, sequence, tag, legal_moves: position.unwrap_or_default().legal_moves, ended: false })
+        };
+        in_time(read).await.context("StreamEvents failed")
+    }
+
+    async fn call<Q: Clone, A>(
+        &self,
+        message: Q,
+        rpc: impl AsyncFn(Channel, Request<Q>) -> Result<Response<A>, Status>,
+    ) -> Result<A> {
+        let send = |message| {
+            let mut request = Request::new(message);
+            request.metadata_mut().insert("authorization", self.authorization.borrow().clone());
+            rpc(self.channel.clone(), request)
+        };
+        let answer = match send(message.clone()).await {
+            Err(status) if reason(&status) == Some(ErrorReason::TokenExpired) => {
+                Box::pin(self.refresh()).await?;
+                Box::pin(send(message)).await
+            }
+            answer => answer,
+        };
+        answer.map(Response::into_inner).map_err(explain)
+    }
+
+    async fn refresh(&self) -> Result<()> {
+        let request = v1::RefreshSessionRequest { refresh_token: self.refresh_token.clone() };
+        let renewed = PlayerServiceClient::new(self.channel.clone()).refresh_session(request).await.map_err(explain)?;
+        self.authorization.replace(bearer(&renewed.into_inner().session.unwrap_or_default())?);
+        Ok(())
+    }
+}
+
+/// A match's stream, and where it stands.
+pub struct Feed {
+    messages: Streaming<wire::StreamEventsResponse>,
+    pub sequence: u32,
+    pub tag: u32,
+    pub legal_moves: Vec<Bytes>,
+    pub ended: bool,
+}
+
+impl Feed {
+    /// Reads the next event, which must follow the last without a gap.
+    pub async fn advance(&mut self) -> Result<()> {
+        loop {
+            let message = self.messages.message().await.map_err(explain).context("a stream broke")?;
+            let Some(event) = message.context("a stream closed before its match ended")?.event else { continue };
+            ensure!(event.sequence == self.sequence + 1, "a gap: event {} followed {}", event.sequence, self.sequence);
+            (self.sequence, self.tag, self.ended) = (event.sequence, event.tag, event.ended.is_some());
+            self.legal_moves = event.position.unwrap_or_default().legal_moves;
+            if self.ended {
+                // Dropping the stream before its trailers would reset it, which is not how a match ends.
+                let more = self.messages.message().await.map_err(explain).context("a stream broke")?;
+                ensure!(more.is_none(), "a stream went on after its match ended");
+            }
+            return Ok(());
+        }
+    }
+}
+
+pub async fn in_time<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    timeout(PATIENCE, work).await.map_err(|_| anyhow!("nothing came for {PATIENCE:?}; see the server's log"))?
+}
+
+async fn ready(channel: Channel) -> Result<Grpc<Channel>, Status> {
+    let mut grpc = Grpc::new(channel);
+    grpc.ready().await.map_err(|error| Status::from_error(error.into()))?;
+    Ok(grpc)
+}
+
+fn bearer(session: &v1::Session) -> Result<AsciiMetadataValue> {
+    format!("Bearer {}", session.access_token).parse().context("the server gave a malformed token")
+}
+
+fn reason(status: &Status) -> Option<ErrorReason> {
+    ErrorReason::from_wire_name(status.metadata().get(REASON_TRAILER)?.to_str().ok()?)
+}
+
+fn explain(status: Status) -> anyhow::Error {
+    let message = status.message();
+    match reason(&status) {
+        Some(ErrorReason::RateLimited) => anyhow!("RATE_LIMITED; start the server with --rate-limits off"),
+        Some(reason) => anyhow!("{}: {message}", reason.wire_name()),
+        None => anyhow!("{message}; check that a Parlor server is running there"),
+    }
+}

@@ -1,0 +1,60 @@
+//! A match's events and result, in sentences.
+
+use parlor_proto::v1::event::Kind;
+use parlor_proto::v1::{BotLevel, EndReason, Event, Match};
+
+use super::{mark, of, paint};
+use crate::terminal::plain;
+
+/// A seat's mark and its holder's name.
+pub fn name(table: &Match, seat: u32) -> String {
+    let holder = match table.seats.get(seat as usize) {
+        Some(holder) if !holder.display_name.is_empty() => plain(&holder.display_name),
+        _ => format!("Seat {seat}"),
+    };
+    format!("{} {holder}", paint(seat, mark(seat)))
+}
+
+/// What happened, given the match just after it; `None` for what needs no telling.
+pub fn narrate(table: &Match, event: &Event) -> Option<String> {
+    Some(match event.kind.as_ref()? {
+        Kind::SeatChanged(changed) => match changed.holder.as_ref()? {
+            holder if holder.open && holder.bot() != BotLevel::Unspecified => {
+                format!("A bot takes over {}.", paint(changed.seat, mark(changed.seat)))
+            }
+            holder if holder.open => format!("The seat {} is free again.", paint(changed.seat, mark(changed.seat))),
+            holder if holder.host => format!("{} is the host.", name(table, changed.seat)),
+            _ => format!("{} sits down.", name(table, changed.seat)),
+        },
+        Kind::Started(_) => "The match begins.".into(),
+        Kind::Moved(moved) => {
+            let did = of(event.position.as_ref()?.view.as_ref()?).describe(moved).unwrap_or_else(|| "moves".into());
+            let person = table.seats.get(moved.seat as usize).is_some_and(|seat| !seat.player_id.is_empty());
+            let how = if moved.automatic && person { " (time ran out, so a bot chose)" } else { "" };
+            format!("{} {did}{how}.", name(table, moved.seat))
+        }
+        Kind::Forfeited(forfeited) if forfeited.timed_out => {
+            format!("{} runs out of time.", name(table, forfeited.seat))
+        }
+        Kind::Forfeited(forfeited) => format!("{} resigns.", name(table, forfeited.seat)),
+        Kind::Ended(_) => return None,
+    })
+}
+
+/// How a match ended.
+pub fn result(table: &Match) -> String {
+    let outcome = table.outcome.clone().unwrap_or_default();
+    let mut ranking: Vec<(u32, u32)> = outcome.places.iter().copied().zip(0..).collect();
+    ranking.sort_unstable();
+    let headline = match ranking[..] {
+        [] if outcome.reason() == EndReason::MoveLimit => return "Game over: the match reached the move limit.".into(),
+        [] => return "Game over: the match was abandoned.".into(),
+        [(first, _), (second, _), ..] if first == second => "a draw".into(),
+        [(_, winner), ..] => format!("{} wins", name(table, winner)),
+    };
+    let mut told = format!("Game over: {headline}.");
+    if ranking.len() > 2 {
+        told.extend(ranking.iter().map(|&(place, seat)| format!("\n  {place}. {}", name(table, seat))));
+    }
+    told
+}

@@ -1,0 +1,124 @@
+//! `parlor play`: a person plays any game in the terminal, against bots or friends.
+
+mod entry;
+mod keyboard;
+mod seating;
+mod sitting;
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use parlor_client::Client;
+use parlor_proto::v1::{BotLevel, ExportMatchRequest, Match};
+
+use self::keyboard::Keyboard;
+use self::sitting::Sitting;
+use crate::remote::Remote;
+use crate::terminal::{self, plain, say};
+use crate::venue::{self, Venue};
+use crate::verify;
+
+/// Someone who wants to go does not wait for a server that is away.
+const FAREWELL: Duration = Duration::from_secs(3);
+
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    /// Which game, such as pachisi [default: ask]
+    #[arg(value_name = "GAME")]
+    named_game: Option<String>,
+    /// The same as GAME
+    #[arg(long, env = "PARLOR_GAME")]
+    game: Option<String>,
+    #[command(flatten)]
+    remote: Remote,
+    /// The name that others see
+    #[arg(long, env = "PARLOR_NAME", default_value = "Guest")]
+    name: String,
+    /// Join a friend's table by its invite code, or an open one by its match id
+    #[arg(long, env = "PARLOR_JOIN", value_name = "CODE")]
+    join: Option<String>,
+    /// Keep this many seats for friends, and show the code that they join with
+    #[arg(long, env = "PARLOR_FRIENDS", value_name = "N", default_value_t = 0)]
+    friends: u8,
+    /// How many seats the table has; bots take those left over [default: the fewest]
+    #[arg(long, env = "PARLOR_SEATS", value_name = "N")]
+    seats: Option<u8>,
+    /// How well the bots play
+    #[arg(long, env = "PARLOR_LEVEL", default_value = "medium")]
+    level: Level,
+    /// The game's options, with commas between them, such as must_hit or NAME=VALUE
+    #[arg(long, env = "PARLOR_OPTIONS", value_name = "OPTIONS", value_delimiter = ',')]
+    options: Vec<String>,
+    /// The time for each decision, after which a bot makes it, such as 30s [default: no clock]
+    #[arg(long, env = "PARLOR_TURN_TIMEOUT", value_name = "TIME", value_parser = humantime::parse_duration)]
+    turn_timeout: Option<Duration>,
+    /// Without --server, where this command's own server listens for friends
+    #[arg(long, env = "PARLOR_LISTEN", value_name = "IP:PORT", default_value = "127.0.0.1:0")]
+    listen: SocketAddr,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+enum Level {
+    Easy,
+    Medium,
+    Hard,
+}
+
+impl From<Level> for BotLevel {
+    fn from(level: Level) -> Self {
+        match level {
+            Level::Easy => Self::Easy,
+            Level::Medium => Self::Medium,
+            Level::Hard => Self::Hard,
+        }
+    }
+}
+
+pub fn run(args: Args) -> Result<()> {
+    ensure!(args.join.is_none() || args.remote.named().is_some(), "--join needs --server, with your friend's server");
+    terminal::run(venue::visit(&args.remote, args.listen, async |venue| {
+        let mut match_id = None;
+        let result = tokio::select! {
+            result = play(&args, &venue, &mut match_id) => result,
+            Ok(()) = tokio::signal::ctrl_c() => say(""),
+        };
+        if let Some(match_id) = match_id {
+            // If this fails, the table's own clock or retention clears the seat.
+            tokio::time::timeout(FAREWELL, venue.client.leave_match(&match_id)).await.ok();
+            return result.and_then(|()| say("You left the match."));
+        }
+        result
+    }))
+}
+
+/// `held` names the match in which a seat is held, for as long as there is one to leave.
+async fn play(args: &Args, venue: &Venue, held: &mut Option<String>) -> Result<()> {
+    let mut keyboard = Keyboard::open();
+    let Some(table) = seating::sit_down(args, venue, &mut keyboard).await? else { return Ok(()) };
+    *held = Some(table.id.clone());
+    let live = venue.client.follow(&table.id).await?;
+    if !Sitting::new(&venue.client, live, &mut keyboard).play().await? {
+        return Ok(());
+    }
+    *held = None;
+    check_fairness(&venue.client, &table).await?;
+    if venue.is_own && args.friends > 0 {
+        say("Press Enter to stop the server, once your friends have seen the end.")?;
+        keyboard.line().await;
+    }
+    Ok(())
+}
+
+/// Replays the record, and holds it against what this player saw on sitting down.
+async fn check_fairness(client: &Client, seated: &Match) -> Result<()> {
+    let request = ExportMatchRequest { match_id: seated.id.clone(), invite_code: seated.invite_code.clone() };
+    let record = client.export_match(request).await.context("cannot fetch the match's record to check it")?;
+    let checked = verify::check(&record).context("the match's record is not sound")?;
+    let seen = seated.fairness.clone().unwrap_or_default();
+    ensure!(seen.commitment == checked.commitment, "the match's commitment is not the one shown at its start");
+    let used = record.r#match.and_then(|table| table.fairness).unwrap_or_default().entropies;
+    let given = seated.your_seat.and_then(|seat| seen.entropies.get(seat as usize));
+    ensure!(given.is_none_or(|given| used.contains(given)), "the match's chance left out this player's entropy");
+    say(format_args!("Match {} verified: {checked}.", plain(&seated.id)))
+}
