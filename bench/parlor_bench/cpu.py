@@ -1,0 +1,51 @@
+"""What server and Redis spend on a move, with no think time."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from .figures import Figure
+from .processes import Result
+from .rigs import Plan, run_parlor, run_peer
+
+
+def costs(plan: Plan, results: dict[str, Result]) -> Iterator[Figure]:
+    for name, result in results.items():
+        pace = f"{result['moves'] / plan.seconds:.0f} moves/s, p50 {result['p50_ms']:.1f}, p99 {result['p99_ms']:.1f} ms"
+        yield Figure(name, result["us"], f"us CPU per move ({pace})")
+
+
+def ratio(results: dict[str, Result], name: str, base: str, most: float) -> Figure:
+    return Figure(f"{name} / {base}", results[name]["us"] / results[base]["us"], "x", ("<=", most))
+
+
+def against_peers(plan: Plan) -> Iterator[Figure]:
+    """CPU per move, against boardgame.io with Redis and Colyseus with no store"""
+    peers = {name: partial(run_peer, plan, name) for name in ("boardgame.io", "Colyseus")}
+    results = plan.medians(peers | {"Parlor": partial(run_parlor, plan)})
+    yield from costs(plan, results)
+    yield ratio(results, "Parlor", "boardgame.io", 0.25)
+    yield ratio(results, "Parlor", "Colyseus", 1.0)
+
+
+def shared_connections(plan: Plan) -> Iterator[Figure]:
+    """CPU per move over 8 shared connections, as behind a gateway"""
+    results = plan.medians(
+        {"Colyseus": partial(run_peer, plan, "Colyseus"), "Parlor": partial(run_parlor, plan, connections=8)}
+    )
+    yield from costs(plan, results)
+    yield ratio(results, "Parlor", "Colyseus", 0.6)
+
+
+def other_games(plan: Plan) -> Iterator[Figure]:
+    """CPU per move in Battle Sheep and Droid RPS, against Pachisi"""
+    others = ("battle_sheep", "droid_rps")
+    results = plan.medians({game: partial(run_parlor, plan, game=game) for game in ("pachisi", *others)})
+    yield from costs(plan, results)
+    yield from (ratio(results, game, "pachisi", 1.5) for game in others)
+
+
+def two_replicas(plan: Plan) -> Iterator[Figure]:
+    """CPU per move with the two players on different replicas"""
+    results = plan.medians({"one replica": partial(run_parlor, plan), "two": partial(run_parlor, plan, replicas=2)})
+    yield from costs(plan, results)
+    yield ratio(results, "two", "one replica", 1.3)
