@@ -1,0 +1,149 @@
+// Finding each other, and being somebody.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { button, createAccount, DECISIONS, gameCard, newGame, play, playBot, resign } from "./player";
+import { openSite } from "./site";
+
+test("a name that looks like markup is shown as text", async (t) => {
+  const name = "<img src=x onerror=alert(1)>";
+  const { visit } = await openSite(t, []);
+  const odd = await visit(name);
+  await newGame(odd, "Pachisi");
+  const other = await visit();
+  const tables = other.getByRole("region", { name: "Open tables" });
+  await tables.getByText(name).waitFor();
+  await button(tables, "Join").click();
+  await other.getByRole("list", { name: "Seats" }).getByText(name).waitFor();
+  await other.getByText(`Opening rolls: ${name}`).waitFor();
+  await other.getByRole("timer").waitFor();
+  for (const page of [odd, other]) assert.equal(await page.locator('img[src="x"]').count(), 0);
+});
+
+test("friends invite each other to a rated match, which puts them among the leaders", async (t) => {
+  const { visit } = await openSite(t);
+  const [ada, bo] = [await visit(), await visit()];
+  await createAccount(ada, "ada");
+  await createAccount(bo, "bo");
+  await ada.getByRole("link", { name: "Friends" }).click();
+  await ada.getByLabel("Their username").fill("nobody");
+  await button(ada, "Add friend").click();
+  await ada.locator("form .problem").waitFor();
+  await ada.getByLabel("Their username").fill("BO");
+  await button(ada, "Add friend").click();
+  await button(bo.getByRole("list", { name: "Waiting for you" }), "Accept").click();
+  await button(ada, "Remove").waitFor();
+
+  await ada.getByRole("link", { name: "Play" }).click();
+  await newGame(ada, "Battle Sheep", { "Who may join": "Only those invited", Rated: true });
+  await button(ada, "Invite bo").click();
+  await bo.getByText("ada invites you to Battle Sheep").waitFor();
+  await button(bo, "Join").click();
+  await bo.getByText("ada to move").waitFor();
+  await bo.getByRole("link", { name: "Leaders" }).click();
+  await play(ada, DECISIONS["Battle Sheep"], 1);
+  await bo.getByRole("link", { name: "Go there" }).click();
+  await resign(bo);
+  await ada.getByText("You win!").waitFor();
+
+  // Ratings follow a moment after the match.
+  await ada.getByRole("link", { name: "Leaders" }).click();
+  while ((await ada.locator("tbody tr").count()) < 2) {
+    await ada.reload();
+    await ada.getByRole("table").or(ada.getByText("Nobody has finished")).waitFor();
+  }
+  assert.deepEqual(await ada.locator("tbody .name").allInnerTexts(), ["ada", "bo"]);
+});
+
+test("quick match pairs two visitors, and a third watches and takes over a seat that is left", async (t) => {
+  const { visit } = await openSite(t);
+  const [ada, bo] = [await visit("Ada"), await visit("Bo")];
+  await button(gameCard(ada, "Battle Sheep"), "Quick match").click();
+  await ada.getByText("Looking for players").waitFor();
+  await button(gameCard(bo, "Battle Sheep"), "Quick match").click();
+  await play(ada, DECISIONS["Battle Sheep"], 1);
+
+  const cy = await visit("Cy");
+  await cy.getByRole("link", { name: "Watch" }).click();
+  await cy.getByText("Bo to move").waitFor();
+  await button(ada, "Leave").click();
+  await button(ada.getByRole("dialog"), "Leave").click();
+  await button(cy, "Take over").click();
+  await bo.getByText(/^Cy (took|hosts from) seat 1/).waitFor();
+  await play(bo, DECISIONS["Battle Sheep"], 1);
+  await play(cy, DECISIONS["Battle Sheep"], 1);
+  await bo.getByText("Cy laid a tile").waitFor();
+});
+
+test("a private table is found by its code alone, and its host can start early", async (t) => {
+  const { visit } = await openSite(t);
+  const [ada, bo] = [await visit("Ada"), await visit("Bo")];
+  await newGame(ada, "Pachisi", { Seats: "4", "Who may join": "Only those invited" });
+  await bo.goto(ada.url());
+  await bo.getByText("This table cannot be shown").waitFor();
+  await bo.getByRole("link", { name: "Back to the lobby" }).click();
+  await bo.getByLabel("Invite code").fill((await ada.locator("code").innerText()).toLowerCase());
+  await button(bo, "Find the table").click();
+  await button(bo, "Take a seat").click();
+  await button(ada, "Start with 2 players").waitFor();
+  await button(ada, "Add bot").click();
+  await button(ada, "Start with 3 players").click();
+  await bo.locator(".board").waitFor();
+  assert.equal(await bo.locator(".seats li").count(), 3);
+});
+
+test("without guests, the page asks for an account, which can sign out and in again", async (t) => {
+  const page = await (await openSite(t, ["--guests", "off"])).visit();
+  await button(page, "Sign in to play").waitFor();
+  await createAccount(page, "ada");
+  await playBot(page, "Pachisi");
+  await page.getByRole("link", { name: "Play" }).click();
+  await button(page, "ada").click();
+  await button(page, "Sign out").click();
+  await button(page, "Sign in to play").click();
+  await page.getByLabel("Username").fill("ada");
+  await page.getByLabel("Password").fill("a long password");
+  await page.keyboard.press("Enter");
+  await page.getByRole("link", { name: "Resume" }).waitFor();
+});
+
+test("without accounts, the page offers none", async (t) => {
+  const page = await (await openSite(t, ["--accounts", "off"])).visit("Ada");
+  await gameCard(page, "Pachisi").waitFor();
+  assert.equal(await button(page, /^Sign in/).count(), 0);
+  await playBot(page, "Pachisi");
+});
+
+test("a token that the server no longer takes is renewed unnoticed", async (t) => {
+  const page = await (await openSite(t)).visit("Ada");
+  await playBot(page, "Battle Sheep");
+  await page.evaluate(() => {
+    const saved = JSON.parse(localStorage.getItem("parlor.credentials") ?? "") as object;
+    localStorage.setItem("parlor.credentials", JSON.stringify({ ...saved, accessToken: "spoiled" }));
+  });
+  await page.reload();
+  assert.equal(await play(page, DECISIONS["Battle Sheep"], 2), 2);
+});
+
+test("eight tabs share the browser's six connections", async (t) => {
+  const first = await (await openSite(t)).visit("Ada");
+  await playBot(first, "Battle Sheep");
+  let front = first;
+  for (let tabs = 1; tabs < 8; tabs++) {
+    // Headless tabs all count as visible, so the test has to hide them.
+    await front.evaluate(() => {
+      Object.defineProperty(document, "hidden", { value: true, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    });
+    front = await first.context().newPage();
+    await front.goto(first.url());
+    await front.locator(".board").waitFor();
+  }
+  await play(front, DECISIONS["Battle Sheep"], 1);
+
+  await first.evaluate(() => {
+    Object.defineProperty(document, "hidden", { value: false });
+    document.dispatchEvent(new Event("visibilitychange"));
+  });
+  await first.getByText("Ada laid a tile").waitFor();
+});

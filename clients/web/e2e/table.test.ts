@@ -1,0 +1,133 @@
+// The ways of making a move, and how moves are shown.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import type { Locator } from "playwright-core";
+import { button, DECISIONS, newGame, nextTurn, pieces, play, playBot, spots } from "./player";
+import { openSite } from "./site";
+
+async function centreOf(locator: Locator): Promise<[number, number]> {
+  const box = await locator.boundingBox();
+  assert.ok(box);
+  return [box.x + box.width / 2, box.y + box.height / 2];
+}
+
+test("a Pachisi piece moves when dropped on its landing, and nowhere else", async (t) => {
+  const page = await (await openSite(t)).visit("Ada");
+  await playBot(page, "Pachisi");
+  while ((await nextTurn(page)) && (await spots(page).count()) === 0) await play(page, DECISIONS.Pachisi, 1);
+  const sequence = await nextTurn(page);
+  const dragTo = async (target: Locator) => {
+    await page.mouse.move(...(await centreOf(spots(page).first())));
+    await page.mouse.down();
+    await page.mouse.move(...(await centreOf(target)), { steps: 3 });
+    await page.mouse.up();
+  };
+  await dragTo(page.locator(".die"));
+  assert.equal(await nextTurn(page), sequence);
+  await dragTo(page.locator(".landing"));
+  await page.getByRole("img", { name: "A piece of Ada at step 1" }).waitFor();
+});
+
+test("a split starts in halves, and a click on either hex adds a sheep to it", async (t) => {
+  const page = await (await openSite(t)).visit("Ada");
+  await playBot(page, "Battle Sheep");
+  await play(page, DECISIONS["Battle Sheep"], 5);
+  await nextTurn(page);
+  await spots(page, "Split the 16").click();
+  await spots(page, "Send sheep").first().click();
+  await page.getByText("8 go, 8 stay").waitFor();
+  await spots(page, "Send one more").click({ clickCount: 3 });
+  await spots(page, "Keep one more").click();
+  await page.getByText("10 go, 6 stay").waitFor();
+  await button(page, "Validate").click();
+  await page.getByText("Ada sent 10 sheep").waitFor();
+});
+
+test("droids stand where they were placed by hand, with the own camp at the bottom", async (t) => {
+  const { visit } = await openSite(t);
+  const [ada, bo] = [await visit("Ada"), await visit("Bo")];
+  await newGame(ada, "Droid RPS");
+  await bo.reload();
+  await button(bo.getByRole("region", { name: "Open tables" }), "Join").click();
+  await spots(bo, "Place the flag").nth(9).click();
+  await spots(bo, "Place the trap").nth(3).click();
+  await button(bo, "scissors, 4 left").click();
+  // The other side's deployment, in the middle of this one, must not disturb it.
+  await play(ada, DECISIONS["Droid RPS"], 1);
+  await bo.getByText("Ada set up camp").waitFor();
+  for (let droid = 0; droid < 12; droid++)
+    await spots(bo, "Place")
+      .nth(droid < 6 ? 3 : 0)
+      .click();
+  const placed = await pieces(bo);
+  await button(bo, "Start").click();
+  await bo.getByText("Ada to move").waitFor();
+  assert.deepEqual(await pieces(bo), placed);
+
+  for (const page of [ada, bo]) {
+    const [, flag] = await centreOf(page.getByRole("img", { name: "flag of" }));
+    const [, middle] = await centreOf(page.locator(".board"));
+    assert.ok(flag > middle);
+  }
+});
+
+test("the keyboard alone plays Battle Sheep from the lobby to a split", async (t) => {
+  const page = await (await openSite(t)).visit();
+  const focused = () =>
+    page.evaluate(() => document.activeElement?.ariaLabel ?? document.activeElement?.textContent ?? "");
+  const tabTo = async (label: RegExp) => {
+    for (let presses = 0; !label.test(await focused()); presses++) {
+      assert.ok(presses < 60, `Tab does not reach ${label.source}`);
+      await page.keyboard.press("Tab");
+    }
+  };
+  const enter = () => page.keyboard.press("Enter");
+  await button(page, "Play a bot").first().waitFor();
+  await tabTo(/^Play a bot$/);
+  await enter();
+  await nextTurn(page);
+  await tabTo(/^Lay the tile/);
+  await play(page, enter, 1);
+
+  // The focus comes back to the board by itself, and the arrows move it.
+  await nextTurn(page);
+  const visited = new Set<string>();
+  for (const arrow of ["ArrowDown", "ArrowRight", "ArrowUp", "ArrowLeft"]) {
+    await page.keyboard.press(arrow);
+    assert.match(await focused(), /^Lay the tile/);
+    visited.add(await focused());
+  }
+  assert.ok(visited.size > 1);
+  await play(page, enter, 4);
+
+  await nextTurn(page);
+  await enter();
+  await tabTo(/^Send sheep/);
+  await enter();
+  await tabTo(/^Validate$/);
+  await enter();
+  await page.getByText(/^Guest \d+ sent 8 sheep/).waitFor();
+});
+
+test("the instant moves of bots are shown one at a time", async (t) => {
+  const { visit } = await openSite(t);
+  const page = await visit("Ada", { paced: true });
+  await page.clock.install();
+  await newGame(page, "Battle Sheep", { Seats: "4", Bots: "3", "Level of the bots": "Easy", Clock: "No clock" });
+  await nextTurn(page);
+  await page.clock.pauseAt(await page.evaluate(() => Date.now() + 5000));
+  await button(page, "Lay it").click();
+  const laid = page.getByText("laid a tile");
+  await laid.first().waitFor();
+  // A spectator without pauses shows when all three bots have moved.
+  const watcher = await visit();
+  await watcher.goto(page.url());
+  await watcher.getByText("laid a tile").nth(3).waitFor();
+  for (const tiles of [2, 3, 4]) {
+    assert.equal(await laid.count(), tiles - 1);
+    await page.clock.runFor(600);
+    await laid.nth(tiles - 1).waitFor();
+  }
+  await page.getByText("Your turn").waitFor();
+});

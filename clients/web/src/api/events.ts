@@ -1,0 +1,107 @@
+// Follows a match: a snapshot, then every event once and in order, across broken connections.
+
+import { matches } from "./clients";
+import { setServerTime } from "./clock";
+import {
+  EndReason,
+  type Event,
+  type Heartbeat,
+  type Match,
+  MatchState,
+  type Seat,
+  type StreamEventsResponse,
+} from "./proto";
+import { refusedFor } from "./refusal";
+import { subscribe } from "./retry";
+
+/** What it takes to see a match. The code is needed only at a closed table. */
+export interface Ticket {
+  matchId: string;
+  inviteCode: string;
+}
+
+export interface Follower {
+  /** The newest state that the follower holds, which the stream resumes from. */
+  readonly latest: Match | undefined;
+  /** Replaces all that came before. */
+  onSnapshot(match: Match): void;
+  onEvent(event: Event): void;
+  /** An outage extends the clock, which no event tells. */
+  onHeartbeat(heartbeat: Heartbeat): void;
+  onConnected(connected: boolean): void;
+}
+
+/** Returns when the match is over or `stop` fires. */
+export async function follow(ticket: Ticket, follower: Follower, stop: AbortSignal): Promise<void> {
+  let historyLost = false;
+  for (;;) {
+    try {
+      await subscribe<StreamEventsResponse>(
+        {
+          open(options) {
+            const from = historyLost ? undefined : follower.latest;
+            return matches.streamEvents({ ...ticket, afterSequence: from?.sequence, afterTag: from?.tag }, options);
+          },
+          receive({ item, serverTime }) {
+            historyLost = false;
+            setServerTime(serverTime);
+            if (item.case === "snapshot") follower.onSnapshot(item.value);
+            if (item.case === "event") follower.onEvent(item.value);
+            if (item.case === "heartbeat") follower.onHeartbeat(item.value);
+          },
+          connected: (connected) => follower.onConnected(connected),
+        },
+        stop,
+      );
+      return;
+    } catch (error) {
+      if (!refusedFor(error, "HISTORY_CHANGED")) throw error;
+      historyLost = true;
+    }
+  }
+}
+
+/** Reads the past events after number `after`, up to and including `until`. */
+export async function history(ticket: Ticket, after: number, until: number): Promise<Event[]> {
+  const events: Event[] = [];
+  const done = new AbortController();
+  if (after >= until) return events;
+  await subscribe<StreamEventsResponse>(
+    {
+      open: (options) =>
+        matches.streamEvents({ ...ticket, afterSequence: after + events.length, omitLegalMoves: true }, options),
+      receive({ item }) {
+        if (item.case === "event") events.push(item.value);
+        if (after + events.length >= until) done.abort();
+      },
+    },
+    done.signal,
+  );
+  return events;
+}
+
+/** The snapshot that the server would send after this event. */
+export function afterEvent(before: Match, { sequence, tag, yourSeat, position, kind }: Event): Match {
+  const match = { ...before, sequence, tag, yourSeat, position };
+  const reseat = (index: number, change: (seat: Seat) => Seat) =>
+    match.seats.map((seat, at) => (at === index ? change(seat) : seat));
+  switch (kind.case) {
+    case "seatChanged":
+      return { ...match, seats: reseat(kind.value.seat, (seat) => kind.value.holder ?? seat) };
+    case "started":
+      return { ...match, state: MatchState.RUNNING, seats: kind.value.seats, fairness: kind.value.fairness };
+    case "forfeited":
+      return { ...match, seats: reseat(kind.value.seat, (seat) => ({ ...seat, forfeited: true })) };
+    case "ended": {
+      const { outcome, fairness, nextMatchId } = kind.value;
+      const finished = outcome?.reason === EndReason.RULES || outcome?.reason === EndReason.FORFEIT;
+      return { ...match, state: finished ? MatchState.FINISHED : MatchState.ABORTED, outcome, fairness, nextMatchId };
+    }
+    default:
+      return match;
+  }
+}
+
+export function isOver(match: Match): boolean {
+  return match.state === MatchState.FINISHED || match.state === MatchState.ABORTED;
+}

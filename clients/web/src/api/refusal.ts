@@ -1,0 +1,28 @@
+// Reads the server's refusals.
+
+import { Code, ConnectError } from "@connectrpc/connect";
+import type { ErrorReason } from "../gen/parlor/v1/error_pb";
+
+/** Whether the server refused the call for one of these reasons. */
+export function refusedFor(error: unknown, ...reasons: (keyof typeof ErrorReason)[]): boolean {
+  return reasons.some((reason) => reason === reasonOf(error));
+}
+
+function reasonOf(error: unknown): string | null {
+  return error instanceof ConnectError ? error.metadata.get("parlor-reason") : null;
+}
+
+/** Whether the same request may well succeed later. A broken connection shows as UNKNOWN or INTERNAL. */
+export function isPassing(error: unknown): boolean {
+  if (!(error instanceof ConnectError)) return false;
+  if (error.code === Code.Unavailable || error.code === Code.DeadlineExceeded) return true;
+  if (reasonOf(error)) return refusedFor(error, "OVERLOADED", "TOO_MANY_STREAMS");
+  return error.code === Code.Unknown || error.code === Code.Internal;
+}
+
+/** A sentence for the player. */
+export function explain(error: unknown): string {
+  if (!(error instanceof ConnectError)) return error instanceof Error ? error.message : "Something went wrong.";
+  if (!reasonOf(error) && isPassing(error)) return "The server cannot be reached. Try again in a moment.";
+  return error.rawMessage.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, ".");
+}

@@ -1,0 +1,73 @@
+// The frame around every screen.
+
+import { useEffect } from "preact/hooks";
+import { titleOf } from "./api/catalog";
+import { notices } from "./api/notices";
+import { playerId } from "./api/session";
+import { AccountButton } from "./lobby/account";
+import { Friends } from "./lobby/friends";
+import { Leaders } from "./lobby/leaders";
+import { Lobby } from "./lobby/lobby";
+import { Notices } from "./lobby/notices";
+import { route } from "./route";
+import { Replay } from "./table/replay";
+import { Table } from "./table/table";
+import { Toasts } from "./ui/toast";
+
+const SECTIONS = { "": "Play", friends: "Friends", leaders: "Leaders" };
+
+export function App() {
+  const { screen, ticket } = route.value;
+  const turn = notices.value.find((notice) => notice.kind === "turn");
+  const title = turn && "match" in turn ? `Your turn in ${titleOf(turn.match.gameId)} · Parlor` : "Parlor";
+  useEffect(() => void (document.title = title), [title]);
+  useEffect(() => {
+    scrollTo(0, 0);
+    document.querySelector("main")?.focus({ preventScroll: true });
+  }, [screen, ticket.matchId]);
+
+  return (
+    <>
+      <header class="masthead">
+        <a class="brand" href="#/">
+          <img src="icon.svg" alt="" width={30} height={30} />
+          <span>Parlor</span>
+        </a>
+        <nav aria-label="Sections">
+          {Object.entries(SECTIONS).map(([path, name]) => (
+            <a key={path} href={`#/${path}`} aria-current={screen === path ? "page" : undefined}>
+              {name}
+            </a>
+          ))}
+        </nav>
+        <AccountButton />
+      </header>
+      <main tabIndex={-1}>
+        <Notices />
+        <Screen />
+      </main>
+      <footer>
+        <a href="licenses.txt">Licences</a>
+      </footer>
+      <Toasts />
+    </>
+  );
+}
+
+function Screen() {
+  const { screen, ticket, plain } = route.value;
+  // What a match shows depends on who looks, so a new player starts afresh.
+  const key = `${ticket.matchId} ${ticket.inviteCode} ${playerId.value ?? ""}`;
+  switch (screen) {
+    case "match":
+      return <Table key={key} ticket={ticket} plain={plain} />;
+    case "replay":
+      return <Replay key={key} ticket={ticket} />;
+    case "friends":
+      return <Friends />;
+    case "leaders":
+      return <Leaders />;
+    default:
+      return <Lobby />;
+  }
+}

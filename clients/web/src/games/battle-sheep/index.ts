@@ -1,0 +1,49 @@
+// Battle Sheep, in words.
+
+import { Phase } from "../../gen/parlor/games/battle_sheep/v1/battle_sheep_pb";
+import { counted } from "../../ui/words";
+import type { GameUi } from "../game";
+import { Cover } from "./art";
+import { Board } from "./board";
+import { nameOf } from "./hexes";
+import { actionOf, viewOf } from "./messages";
+
+export const battleSheepUi: GameUi = {
+  blurb: "Build a pasture, then spread your flock and fence the others in. No luck at all.",
+  Cover,
+  Board,
+  rules: [
+    ["The aim", "Hold the most hexes. In a tie, the largest connected herd wins."],
+    ["Tiles", "Take turns to lay four tiles each. A new tile must share a side with the pasture."],
+    ["Herds", "Put your stack of 16 sheep on an empty hex of the outer border."],
+    [
+      "Splits",
+      "Take some sheep off one of your stacks, leaving at least one. They slide in a straight line until the edge, a hole or another stack stops them. If you cannot split, you are blocked and are skipped.",
+    ],
+    [
+      "The end",
+      "The game ends when at most one player can still split or, if the table plays it out, when nobody can.",
+    ],
+  ],
+  options: [
+    {
+      field: "play_out",
+      off: { label: "Ends with one mover left", hint: "As online: it stops once at most one player can still split." },
+      on: { label: "Played out", hint: "As in the box: the last player goes on splitting until nobody can." },
+    },
+  ],
+  narrate({ move }) {
+    const action = actionOf(move);
+    if (action?.case === "split") return `sent ${action.value.count} sheep to ${nameOf(action.value.target)}`;
+    return action?.case === "placeHerd" ? `placed a herd on ${nameOf(action.value)}` : "laid a tile";
+  },
+  duration: ({ move }) => (actionOf(move)?.case === "layTile" ? 550 : 800),
+  standing(envelope, seat) {
+    const view = viewOf(envelope);
+    const standing = view?.standings[seat];
+    if (!standing) return "";
+    if (view.phase === Phase.TILES) return `${counted(standing.tilesLeft, "tile")} left`;
+    const score = `${counted(standing.hexesHeld, "hex", "hexes")} · herd of ${standing.largestHerd}`;
+    return standing.blocked && view.phase !== Phase.OVER ? `${score} · blocked` : score;
+  },
+};

@@ -1,0 +1,49 @@
+// Checks, in the browser, that a finished match's chance was fixed before it began.
+
+import { bytesToHex } from "@noble/hashes/utils.js";
+import { useMemo } from "preact/hooks";
+import { drawsOf, fitsReceipt, seedFitsCommitment } from "../api/fairness";
+import type { Event, Match } from "../api/proto";
+import { uiFor } from "../games";
+import { counted } from "../ui/words";
+
+type Finding = [holds: boolean, claim: string];
+
+function examine(match: Match, events: Event[]): Finding[] {
+  if (!match.fairness) return [[false, "The record gives the server's seed"]];
+  const findings: Finding[] = [
+    [seedFitsCommitment(match.fairness), "The seed is the one that the server committed to"],
+  ];
+  const receipt = fitsReceipt(match);
+  if (receipt !== undefined) findings.push([receipt, "This browser saw that commitment, and its random bytes went in"]);
+  const { chance } = uiFor(match.gameId);
+  const results = chance?.check(events, drawsOf(match.fairness)) ?? [];
+  if (chance && results.length > 0) {
+    const good = results.filter(Boolean).length;
+    findings.push([good === results.length, `${good} of ${counted(results.length, chance.noun)} came from the seed`]);
+  }
+  return findings;
+}
+
+export function Audit({ match, events }: { match: Match; events: Event[] }) {
+  const findings = useMemo(() => examine(match, events), [match]);
+  return (
+    <section class="card audit" aria-label="Fair chance">
+      <h2>{findings.every(([holds]) => holds) ? "Checked in your browser" : "The check failed"}</h2>
+      <ul>
+        {findings.map(([holds, claim]) => (
+          <li key={claim} class={holds ? "holds" : "fails"}>
+            <b>{holds ? "✓" : "✗ Failed:"}</b> {claim}.
+          </li>
+        ))}
+      </ul>
+      {match.fairness && (
+        <details>
+          <summary>Seed and commitment</summary>
+          <code>{bytesToHex(match.fairness.seed)}</code>
+          <code>{bytesToHex(match.fairness.commitment)}</code>
+        </details>
+      )}
+    </section>
+  );
+}

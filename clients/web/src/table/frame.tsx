@@ -1,0 +1,72 @@
+// The parts that a live table and a replay have in common.
+
+import { useState } from "preact/hooks";
+import { titleOf } from "../api/catalog";
+import type { Match } from "../api/proto";
+import { uiFor } from "../games";
+import { termsOf } from "../lobby/terms";
+import { Dialog } from "../ui/dialog";
+import { SeatMark } from "../ui/seat";
+import type { Line } from "./story";
+
+export function Heading({ match }: { match: Match }) {
+  const [open, setOpen] = useState(false);
+  const { rules } = uiFor(match.gameId);
+  const title = titleOf(match.gameId);
+  return (
+    <header class="heading">
+      <div>
+        <h1>{title}</h1>
+        <p class="terms">{termsOf(match)}</p>
+      </div>
+      {rules.length > 0 && (
+        <button type="button" onClick={() => setOpen(true)}>
+          Rules
+        </button>
+      )}
+      {open && (
+        <Dialog title={`How to play ${title}`} onClose={() => setOpen(false)}>
+          <dl class="rules">
+            {[...rules, ["At this table", `${termsOf(match)}.`]].map(([topic, text]) => (
+              <div key={topic}>
+                <dt>{topic}</dt>
+                <dd>{text}</dd>
+              </div>
+            ))}
+          </dl>
+        </Dialog>
+      )}
+    </header>
+  );
+}
+
+/** What just happened, newest first. */
+export function Story({ lines }: { lines: Line[] }) {
+  return (
+    <section class="card story">
+      <h2>What happened</h2>
+      <ol aria-live="polite" aria-label="What happened" tabIndex={0}>
+        {[...lines].reverse().map(({ sequence, seat, text }) => (
+          <li key={sequence}>
+            <span aria-hidden="true">{seat !== undefined && <SeatMark seat={seat} />}</span>
+            {text}
+          </li>
+        ))}
+      </ol>
+    </section>
+  );
+}
+
+/** Stands in for a match that is still loading, or cannot be shown. */
+export function Absent({ problem }: { problem: string }) {
+  if (!problem) return <p class="empty">Finding the table…</p>;
+  return (
+    <section class="card narrow stack">
+      <h1>This table cannot be shown</h1>
+      <p role="alert">{problem}</p>
+      <a class="button primary" href="#/">
+        Back to the lobby
+      </a>
+    </section>
+  );
+}

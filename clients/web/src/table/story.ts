@@ -1,0 +1,57 @@
+// Tells what happened, a line for each event.
+
+import { type Event, EndReason, type Match } from "../api/proto";
+import { uiFor } from "../games";
+import { holderName, seatName } from "../ui/seat";
+
+export interface Line {
+  sequence: number;
+  seat?: number;
+  text: string;
+}
+
+/** `match` gives the names, and should be the state just after the event. */
+export function lineFor(event: Event, match: Match): Line | undefined {
+  const { sequence, kind } = event;
+  const view = event.position?.view;
+  const name = (seat: number) => seatName(match.seats, seat);
+  const ui = uiFor(match.gameId);
+  switch (kind.case) {
+    case "seatChanged": {
+      const { seat, holder } = kind.value;
+      const vacant = holder?.bot ? "a stand-in plays it" : "it is open";
+      const role = holder?.host ? "hosts from" : "took";
+      const text = holder?.open
+        ? `Seat ${seat + 1} was left; ${vacant}.`
+        : `${holderName(holder)} ${role} seat ${seat + 1}.`;
+      return holder?.reserved ? undefined : { sequence, seat, text };
+    }
+    case "started":
+      return { sequence, text: `The game began. ${ui.narrateStart?.(view, name) ?? ""}`.trim() };
+    case "moved": {
+      const { seat, automatic } = kind.value;
+      const who = automatic && !match.seats[seat]?.bot ? `A stand-in for ${name(seat)}` : name(seat);
+      return { sequence, seat, text: `${who} ${ui.narrate(kind.value, view, name)}.` };
+    }
+    case "forfeited": {
+      const { seat, timedOut } = kind.value;
+      return { sequence, seat, text: `${name(seat)} ${timedOut ? "ran out of time" : "resigned"}.` };
+    }
+    case "ended":
+      return { sequence, text: verdict({ ...match, yourSeat: undefined }) };
+    default:
+      return undefined;
+  }
+}
+
+/** How a match that is over came out, for its viewer. */
+export function verdict({ outcome, seats, yourSeat }: Match): string {
+  if (outcome?.reason === EndReason.MOVE_LIMIT) return "The match was stopped at the move limit.";
+  const places = outcome?.places ?? [];
+  const winners = [...places.keys()].filter((seat) => places[seat] === 1);
+  if (winners.length === 0) return "The match was abandoned.";
+  if (winners.length === places.length) return "It is a draw.";
+  if (winners.length === 1 && winners[0] === yourSeat) return "You win!";
+  const names = winners.map((seat) => seatName(seats, seat)).join(" and ");
+  return `${names} ${winners.length > 1 ? "share the win" : "wins"}.`;
+}

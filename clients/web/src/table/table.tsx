@@ -1,0 +1,71 @@
+// The screen of one match, for players and spectators.
+
+import { useEffect, useMemo } from "preact/hooks";
+import { isOver, type Ticket } from "../api/events";
+import { type Match, MatchState } from "../api/proto";
+import { uiFor } from "../games";
+import { plainUi } from "../games/plain";
+import { linkTo } from "../route";
+import { seatName } from "../ui/seat";
+import { Clock } from "./clock";
+import { Absent, Heading, Story } from "./frame";
+import { LiveMatch } from "./live";
+import { Seats } from "./seats";
+import { verdict } from "./story";
+import { Afterwards, TableActions } from "./table-actions";
+import { WaitingRoom } from "./waiting-room";
+
+export function Table({ ticket, plain }: { ticket: Ticket; plain: boolean }) {
+  const live = useMemo(() => new LiveMatch(ticket), []);
+  useEffect(() => live.start(), [live]);
+  const match = live.shown.value;
+
+  // A match that ended before it began, and names another, was a quick table that has been merged.
+  const mergedInto = match && !match.position?.view ? match.nextMatchId : "";
+  useEffect(() => {
+    if (mergedInto) location.replace(linkTo("match", mergedInto));
+  }, [mergedInto]);
+
+  if (!match || mergedInto || live.problem.value) return <Absent problem={live.problem.value} />;
+  const { Board } = plain ? plainUi : uiFor(match.gameId);
+  const view = match.position?.view;
+  const legalMoves = live.moving.value ? [] : (match.position?.legalMoves ?? []);
+  const yourTurn = match.yourSeat !== undefined && match.position?.seatsToMove.includes(match.yourSeat);
+
+  return (
+    <div class="table" data-sequence={match.sequence} aria-busy={live.moving.value}>
+      <Heading match={match} />
+      <section class="felt" aria-label="Table">
+        <div class={yourTurn ? "status yours" : isOver(match) ? "status over" : "status"}>
+          <p role="status">{!live.connected.value ? "Reconnecting…" : yourTurn ? "Your turn" : status(match)}</p>
+          {match.position?.deadline && <Clock deadline={match.position.deadline} />}
+        </div>
+        {isOver(match) && <Afterwards match={match} ticket={ticket} />}
+        {match.state === MatchState.WAITING && <WaitingRoom match={match} ticket={ticket} />}
+        {view && (
+          <Board
+            view={view}
+            legalMoves={legalMoves}
+            seatsToMove={match.position?.seatsToMove ?? []}
+            yourSeat={match.yourSeat}
+            last={live.lastMove.value}
+            name={(seat) => seatName(match.seats, seat)}
+            play={(move) => void live.play(move)}
+          />
+        )}
+      </section>
+      <Seats match={match} ticket={ticket} />
+      <aside class="side">
+        <Story lines={live.story.value} />
+        <TableActions match={match} />
+      </aside>
+    </div>
+  );
+}
+
+function status(match: Match): string {
+  if (isOver(match)) return verdict(match);
+  if (match.state === MatchState.WAITING) return match.quick ? "Looking for players…" : "Waiting for players";
+  const names = match.position?.seatsToMove.map((seat) => seatName(match.seats, seat)) ?? [];
+  return names.length > 0 ? `${names.join(" and ")} to move` : "The game is over.";
+}

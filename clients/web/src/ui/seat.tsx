@@ -1,0 +1,45 @@
+// How seats are named and told apart. Each has a colour and a shape, so that colour is never the only sign.
+
+import type { Seat } from "../api/proto";
+
+const SHAPES = [
+  "M0-.9A.9.9 0 1 0 0 .9A.9.9 0 1 0 0-.9Z",
+  "M-.8-.8H.8V.8H-.8Z",
+  "M0-1L1.05.8H-1.05Z",
+  "M0-1.1L1 0L0 1.1L-1 0Z",
+];
+const LOOKS = ["red circle", "blue square", "yellow triangle", "purple diamond"];
+
+/** Sets the CSS variables --seat, --seat-dark and --seat-light. */
+export function seatClass(seat: number): string {
+  return `seat-${seat % SHAPES.length}`;
+}
+
+/** The seat's shape, for use inside an SVG. */
+export function SeatShape(props: { seat: number; size: number; x?: number; y?: number; class?: string }) {
+  const { seat, size, x = 0, y = 0 } = props;
+  const transform = `translate(${x} ${y}) scale(${size})`;
+  return <path class={props.class ?? "seat-shape"} d={SHAPES[seat % SHAPES.length]} transform={transform} />;
+}
+
+export function SeatMark({ seat }: { seat: number }) {
+  return (
+    <svg class={`seat-mark ${seatClass(seat)}`} viewBox="-16 -16 32 32" role="img" aria-label={LOOKS[seat % 4]}>
+      <circle r={16} />
+      <SeatShape seat={seat} size={7.5} />
+    </svg>
+  );
+}
+
+export function holderName(seat: Seat | undefined): string {
+  if (seat?.displayName) return seat.displayName;
+  if (seat?.bot) return "Bot";
+  if (seat?.open) return "Open seat";
+  return seat?.reserved ? "Reserved seat" : "Former player";
+}
+
+/** Names a seat by its holder, with its number where two holders have one name. */
+export function seatName(seats: Seat[], index: number): string {
+  const name = holderName(seats[index]);
+  return seats.filter((seat) => holderName(seat) === name).length > 1 ? `${name} (${index + 1})` : name;
+}
