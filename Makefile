@@ -18,6 +18,7 @@ FRAGMENTS := $(wildcard bench/tasks.mk clients/*/tasks.mk deploy/tasks.mk)
 FRAGMENT_TASKS := $(shell sed -n 's/^\([a-z-]*\):.* \#\# .*/\1/p' $(FRAGMENTS) /dev/null)
 
 .PHONY: help build run test churn settings-docs lint lint-rust lint-proto lint-shell fmt ci dist test-dist
+.PHONY: bot-table bench-games
 
 help: ## List the tasks
 	@awk -F ':.* ## ' '/^[a-z-]+:.* ## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -61,6 +62,12 @@ fmt: ## Format the Rust code and the protos
 	buf format --write proto
 
 ci: lint test $(filter test-% check-% deny,$(FRAGMENT_TASKS)) ## Run all that CI runs
+
+bot-table: ## Measure how well each level of bot plays each game; pick rows with ARGS="only=Pachisi"
+	cargo run --release --locked --package parlor-games --example bot_table -- $(ARGS)
+
+bench-games: ## Benchmark the games' rules, packing and views
+	cargo bench --locked --package parlor-games --bench games
 
 dist: ## Pack the release binary, the protos and the licence into dist/
 	@scripts/dist

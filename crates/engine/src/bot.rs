@@ -37,6 +37,8 @@ pub trait Tactics: Game {
     const EXPLORATION: f32 = 0.7;
     /// How many moves a line is played on beyond the tree before it is [estimated](Self::estimate).
     const HORIZON: u32 = 500;
+    /// What a tie is worth, between a loss at 0 and a win at 1.
+    const TIE: f32 = 0.5;
 
     /// Drops the legal `moves` that are not worth searching, keeping at least one. A single move is played unsearched.
     fn shortlist(&self, _seat: Seat, _moves: &mut Vec<Self::Move>, _chance: &mut impl Chance) {}
@@ -47,7 +49,7 @@ pub trait Tactics: Game {
         chance.pick(scratch)
     }
 
-    /// The [score](crate::Places::score) that `seat` may expect from an unfinished game, from 0 to 1.
+    /// The share of the other seats that `seat` may expect to beat in an unfinished game, from 0 to 1.
     fn estimate(&self, _seat: Seat) -> f32 {
         0.5
     }

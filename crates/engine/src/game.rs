@@ -25,6 +25,11 @@ pub trait Game: Clone + PartialEq + Debug + Send + Sync + 'static {
     /// A broken rule. Its sentence names the rule and the mend, and depends only on what the seat may see.
     type Foul: Error + PartialEq;
 
+    /// The options under which the [test kit](crate::kit) plays.
+    fn variants() -> Vec<Self::Options> {
+        vec![Self::Options::default()]
+    }
+
     /// Sets up a table whose size is within [`SEATS`](Self::SEATS).
     fn start(seats: u8, options: Self::Options, chance: &mut impl Chance) -> Self;
 

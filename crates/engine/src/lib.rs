@@ -6,6 +6,7 @@ mod bits;
 mod bot;
 mod chance;
 mod game;
+pub mod kit;
 mod places;
 mod search;
 mod seat;

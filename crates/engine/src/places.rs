@@ -18,11 +18,12 @@ impl Places {
         Self(keys.iter().map(|key| 1 + keys.iter().filter(|&other| other > key).count() as u8).collect())
     }
 
-    /// The share of the other seats that `seat` beat, a tie counting half: 1 for a sole win, 0 for last alone.
-    pub fn score(&self, seat: Seat) -> f32 {
+    /// The share of the other seats that `seat` beat, from 0 to 1. Each one that it tied with counts as `tie`.
+    pub(crate) fn score(&self, seat: Seat, tie: f32) -> f32 {
         let own = self[seat.index()];
-        let halves: u8 = self.iter().map(|&other| u8::from(other > own) + u8::from(other >= own)).sum();
-        f32::from(halves - 1) / (2 * (self.len() - 1).max(1)) as f32
+        let beaten = self.iter().filter(|&&other| other > own).count();
+        let tied = self.iter().filter(|&&other| other == own).count() - 1;
+        (beaten as f32 + tie * tied as f32) / (self.len() - 1).max(1) as f32
     }
 }
 

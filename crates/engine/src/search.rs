@@ -175,7 +175,8 @@ impl<G: Tactics> Search<G> {
             let seat = choice.seat;
             choice.tries += 1.0;
             choice.gain += *gains[seat.index()].get_or_insert_with(|| {
-                places.as_ref().map_or_else(|| end.estimate(seat), |places| places.score(seat)) - start.estimate(seat)
+                places.as_ref().map_or_else(|| end.estimate(seat), |places| places.score(seat, G::TIE))
+                    - start.estimate(seat)
             });
         }
     }

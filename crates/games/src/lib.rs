@@ -5,17 +5,21 @@ mod any;
 mod battle_sheep;
 mod bitset;
 mod droid_rps;
+mod list;
+mod odds;
 mod pachisi;
+#[cfg(test)]
+mod scripted;
+#[cfg(test)]
+mod wire_kit;
 
 pub use any::{AnyGame, AnyState, Played, Rejection, Thought};
-pub use battle_sheep::BattleSheep;
-pub use droid_rps::DroidRps;
-pub use pachisi::Pachisi;
 
-use adapter::listed;
-
-/// Every game, in the order that `ListGames` gives.
-pub static GAMES: &[&dyn AnyGame] = &[listed::<BattleSheep>(), listed::<Pachisi>(), listed::<DroidRps>()];
+list::games! {
+    battle_sheep::BattleSheep,
+    pachisi::Pachisi,
+    droid_rps::DroidRps,
+}
 
 /// Finds a game by its id as people type it: `Battle Sheep`, `battle-sheep` and `BATTLE_SHEEP` are all the same.
 pub fn find(typed: &str) -> Result<&'static dyn AnyGame, UnknownGame> {
@@ -29,3 +33,19 @@ pub fn find(typed: &str) -> Result<&'static dyn AnyGame, UnknownGame> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("there is no such game; use one of {}", GAMES.iter().map(|game| game.id()).collect::<Vec<_>>().join(", "))]
 pub struct UnknownGame;
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_game_is_found_however_its_id_is_typed() {
+        for typed in ["battle_sheep", "Battle Sheep", "battle-sheep", " BATTLE_SHEEP "] {
+            assert_eq!(super::find(typed).map(|game| game.id()), Ok("battle_sheep"));
+        }
+    }
+
+    #[test]
+    fn an_unknown_id_is_answered_with_the_known_ones() {
+        let refusal = super::find("chess").map(|game| game.id()).unwrap_err().to_string();
+        assert!(super::GAMES.iter().all(|game| refusal.contains(game.id())), "{refusal}");
+    }
+}

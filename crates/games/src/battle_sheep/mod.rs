@@ -7,6 +7,8 @@ mod packing;
 mod pasture;
 mod rules;
 mod tactics;
+#[cfg(test)]
+mod tests;
 mod wire;
 
 pub use rules::BattleSheep;

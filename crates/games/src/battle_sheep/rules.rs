@@ -165,6 +165,10 @@ impl Game for BattleSheep {
     type View = Self;
     type Foul = Foul;
 
+    fn variants() -> Vec<Options> {
+        [false, true].map(|play_out| Options { play_out }).into()
+    }
+
     fn start(seats: u8, options: Options, _: &mut impl Chance) -> Self {
         Self::new(seats, options)
     }

@@ -6,6 +6,8 @@ mod packing;
 mod rules;
 mod square;
 mod tactics;
+#[cfg(test)]
+mod tests;
 mod view;
 mod wire;
 

@@ -200,6 +200,10 @@ impl Game for DroidRps {
     type View = View;
     type Foul = Foul;
 
+    fn variants() -> Vec<Options> {
+        [false, true].map(|orthogonal_only| Options { orthogonal_only }).into()
+    }
+
     fn start(_: u8, options: Options, _: &mut impl Chance) -> Self {
         Self { options, board: Board::default(), phase: Phase::Deploy, picks: [None; 2], quiet_steps: 0 }
     }

@@ -6,6 +6,8 @@ mod packing;
 mod rules;
 mod tactics;
 mod team;
+#[cfg(test)]
+mod tests;
 mod wire;
 
 pub use rules::Pachisi;

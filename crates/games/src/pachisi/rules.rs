@@ -216,6 +216,10 @@ impl Game for Pachisi {
     type View = Self;
     type Foul = Foul;
 
+    fn variants() -> Vec<Options> {
+        (0..4).map(|set| Options { must_hit: set & 1 != 0, must_clear_start: set & 2 != 0 }).collect()
+    }
+
     fn start(seats: u8, options: Options, chance: &mut impl Chance) -> Self {
         let (opening, turn) = Opening::throw(seats, chance);
         let teams = std::array::from_fn(|seat| if seat < seats.into() { Team::NEW } else { Team::GONE });
