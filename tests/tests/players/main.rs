@@ -1,0 +1,22 @@
+//! Black-box tests of identity and access: accounts, friends, closed tables, ratings, quick match and rematch.
+
+#![allow(clippy::unwrap_used, reason = "Clippy's allowance for tests does not reach the functions that they share")]
+
+#[macro_use]
+mod site;
+
+mod access;
+mod accounts;
+mod calls;
+mod closed_tables;
+mod deletion;
+mod friends;
+mod issuer;
+mod keys;
+mod notices;
+mod prelude;
+mod quick_match;
+mod ratings;
+mod rematch;
+mod sessions;
+mod studio;

@@ -1,0 +1,160 @@
+//! `StreamNotices`.
+
+use std::collections::BTreeSet;
+
+use parlor_proto::v1::stream_notices_response::Item;
+use tonic::Streaming;
+
+use crate::prelude::*;
+
+on_both_stores!(
+    what_waits_comes_first_and_then_a_heartbeat,
+    one_stream_tells_the_turns_of_twenty_matches,
+    invitations_and_rematch_offers_come_and_are_settled,
+    friend_requests_come_and_go,
+    the_stream_ends_when_its_player_is_deleted,
+);
+
+struct Notices(Streaming<v1::StreamNoticesResponse>);
+
+impl Notices {
+    /// The stream, and what it sent before its first heartbeat.
+    async fn open(player: &Player) -> (Self, Vec<Item>) {
+        let mut notices = Self(answer(player.players().stream_notices(v1::StreamNoticesRequest {})).await.unwrap());
+        let mut waiting = Vec::new();
+        loop {
+            match notices.next().await.unwrap() {
+                Item::Heartbeat(_) => return (notices, waiting),
+                item => waiting.push(item),
+            }
+        }
+    }
+
+    async fn next(&mut self) -> Answer<Item> {
+        Ok(within("a notice", self.0.message()).await?.expect("it never closes with OK").item.unwrap())
+    }
+
+    /// Reads up to the first notice with this summary.
+    async fn expect(&mut self, wanted: (&str, &str)) -> Item {
+        within(wanted.0, async {
+            loop {
+                let item = self.next().await.unwrap();
+                if summary(&item) == wanted {
+                    return item;
+                }
+            }
+        })
+        .await
+    }
+}
+
+/// What kind of notice it is, and of which match or player.
+fn summary(item: &Item) -> (&str, &str) {
+    match item {
+        Item::YourTurn(snapshot) => ("turn", &snapshot.id),
+        Item::Invitation(snapshot) => ("invitation", &snapshot.id),
+        Item::RematchOffer(offer) => ("rematch", &offer.previous_match_id),
+        Item::Friend(friend) => (friend.friendship().as_str_name(), &friend.player.as_ref().unwrap().id),
+        Item::SettledMatchId(id) => ("settled", id),
+        Item::Heartbeat(_) => ("heartbeat", ""),
+    }
+}
+
+/// With heartbeats so rare that no notice can owe its arrival to one.
+async fn quiet(site: &mut Site) -> &mut Service {
+    site.start_with(Launch::new().flag("--heartbeat", "10m")).await
+}
+
+async fn what_waits_comes_first_and_then_a_heartbeat(site: &mut Site) {
+    let service = quiet(site).await;
+    let [ann, bob, stranger] = service.guests().await;
+    bob.add(&ann.id).await.unwrap();
+    let invited = seat(closed(Access::Invited, 2), &[&bob]).await;
+    bob.invite(&invited, &ann.id).await.unwrap();
+    let running = seat(table("droid_rps", 2), &[&bob, &ann]).await;
+    let over = seat(table(GAME, 2), &[&bob, &ann]).await;
+    bob.resign(&over).await.unwrap();
+    bob.rematch(&over).await.unwrap();
+
+    let (_, waiting) = Notices::open(&ann).await;
+    let wanted = [("FRIENDSHIP_RECEIVED", &*bob.id), ("invitation", &invited), ("turn", &running), ("rematch", &over)];
+    assert_eq!(waiting.iter().map(summary).collect::<BTreeSet<_>>(), wanted.into());
+    for item in waiting {
+        if let Item::YourTurn(snapshot) | Item::Invitation(snapshot) = item {
+            assert!(legal_moves(&snapshot).is_empty() && snapshot.position.and_then(|p| p.view).is_none());
+            assert_eq!(snapshot.invite_code.is_empty(), snapshot.your_seat.is_none());
+        }
+    }
+    assert_eq!(Notices::open(&stranger).await.1, []);
+}
+
+async fn one_stream_tells_the_turns_of_twenty_matches(site: &mut Site) {
+    let service = quiet(site).await;
+    let players: [Player; 2] = service.guests().await;
+    let (mut notices, _) = Notices::open(&players[0]).await;
+    let mut ids = Vec::new();
+    for _ in 0..20 {
+        ids.push(seat(table("battle_sheep", 2), &players.each_ref()).await);
+    }
+    for id in &ids {
+        let mut play = RandomPlay::new(id, &players, 1);
+        while play.turn().await.unwrap().0.id != players[0].id {
+            play.step().await;
+        }
+    }
+    let mut untold: BTreeSet<_> = ids.iter().cloned().collect();
+    while !untold.is_empty() {
+        if let Item::YourTurn(snapshot) = notices.next().await.unwrap() {
+            untold.remove(&snapshot.id);
+        }
+    }
+    for id in &ids {
+        let mut play = RandomPlay::new(id, &players, 1);
+        play.step().await;
+        notices.expect(("settled", id)).await;
+        let reply = play.step().await.unwrap();
+        let told = notices.expect(("turn", id)).await;
+        assert!(matches!(told, Item::YourTurn(snapshot) if snapshot.sequence == reply.sequence));
+    }
+}
+
+async fn invitations_and_rematch_offers_come_and_are_settled(site: &mut Site) {
+    let service = quiet(site).await;
+    let [ann, bob] = service.guests().await;
+    let (mut notices, _) = Notices::open(&ann).await;
+    let id = seat(closed(Access::Invited, 3), &[&bob]).await;
+    bob.invite(&id, &ann.id).await.unwrap();
+    notices.expect(("invitation", &id)).await;
+    ann.join(&id).await.unwrap();
+    notices.expect(("settled", &id)).await;
+
+    bob.start(&id).await.unwrap();
+    bob.resign(&id).await.unwrap();
+    let next = bob.rematch(&id).await.unwrap().id;
+    let offer = notices.expect(("rematch", &id)).await;
+    assert!(matches!(offer, Item::RematchOffer(v1::RematchOffer { r#match: Some(table), .. }) if table.id == next));
+    bob.leave(&next).await.unwrap();
+    notices.expect(("settled", &next)).await;
+}
+
+async fn friend_requests_come_and_go(site: &mut Site) {
+    let service = quiet(site).await;
+    let [one, other] = service.guests().await;
+    for (ann, bob) in [(&one, &other), (&other, &one)] {
+        let ((mut for_ann, _), (mut for_bob, _)) = tokio::join!(Notices::open(ann), Notices::open(bob));
+        ann.add(&bob.id).await.unwrap();
+        for_bob.expect(("FRIENDSHIP_RECEIVED", &ann.id)).await;
+        bob.add(&ann.id).await.unwrap();
+        for_ann.expect(("FRIENDSHIP_MUTUAL", &bob.id)).await;
+        bob.remove(&ann.id).await.unwrap();
+        for_ann.expect(("FRIENDSHIP_UNSPECIFIED", &bob.id)).await;
+    }
+}
+
+async fn the_stream_ends_when_its_player_is_deleted(site: &mut Site) {
+    let service = quiet(site).await;
+    let ann = service.guest("Ann").await;
+    let (mut notices, _) = Notices::open(&ann).await;
+    ann.delete("").await.unwrap();
+    notices.next().await.refused(TokenInvalid);
+}

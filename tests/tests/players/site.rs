@@ -1,0 +1,57 @@
+//! Runs a test on the embedded store, and again with two replicas on Redis Cluster.
+
+use futures_util::future::join_all;
+use parlor_tests::{Launch, Service, Store};
+
+/// Makes tests of functions that take a [`Site`]. A cluster is slow to form, so those of one file share one.
+macro_rules! on_both_stores {
+    ($($test:ident),+ $(,)?) => {
+        mod embedded {
+            $(
+                #[tokio::test]
+                async fn $test() {
+                    super::$test(&mut crate::site::Site::on(parlor_tests::Store::Embedded)).await;
+                }
+            )+
+        }
+
+        #[tokio::test]
+        async fn all_on_redis_cluster() {
+            let mut site = crate::site::Site::on(parlor_tests::Store::cluster().await);
+            $(
+                println!("{}", stringify!($test));
+                Box::pin($test(&mut site)).await;
+            )+
+        }
+    };
+}
+
+/// A store on which tests start their services, one after another.
+pub struct Site {
+    service: Service,
+    started: usize,
+}
+
+impl Site {
+    pub fn on(store: Store) -> Self {
+        Self { service: Service { replicas: Vec::new(), store }, started: 0 }
+    }
+
+    pub async fn start(&mut self) -> &mut Service {
+        self.start_with(Launch::new()).await
+    }
+
+    /// Ends the service before, and starts one that has no data.
+    pub async fn start_with(&mut self, launch: Launch) -> &mut Service {
+        self.service.replicas.clear();
+        self.started += 1;
+        // Some tests queue dozens of writes or password hashes, which on a busy machine can take long.
+        let launch = launch.flag("--call-timeout", "60s");
+        let (launch, replicas) = match self.service.store.url() {
+            Some(url) => (launch.flag("--redis-url", url).flag("--redis-key-prefix", format!("t{}", self.started)), 2),
+            None => (launch, 1),
+        };
+        self.service.replicas = join_all((0..replicas).map(|_| launch.start())).await;
+        &mut self.service
+    }
+}
