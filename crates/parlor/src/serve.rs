@@ -9,6 +9,9 @@ use tokio::sync::oneshot;
 
 pub fn run(settings: Settings) -> anyhow::Result<()> {
     raise_open_files_limit();
+    // Most of an idle connection's buffers is never touched, and huge pages would make all of it resident.
+    #[cfg(target_os = "linux")]
+    nix::sys::prctl::set_thp_disable(true).ok();
     let runtime = tokio::runtime::Runtime::new().context("cannot start threads")?;
     // On a worker, so that accepting a connection wakes no other thread.
     let served = runtime.block_on(runtime.spawn(serve(settings)));
