@@ -73,11 +73,12 @@ impl Churn {
 
     /// Checks that each stalled stream, once it is read, has every event in order. Then drops them.
     pub async fn finish(mut self) -> Held {
-        for mut feed in self.stalled.drain(..) {
+        let catching_up = self.stalled.drain(..).map(async |mut feed| {
             for sequence in 1..=self.last_sequence {
                 assert_eq!(feed.event().await.sequence, sequence);
             }
-        }
+        });
+        join_all(catching_up).await;
         self.settled(0, 0).await
     }
 

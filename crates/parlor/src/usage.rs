@@ -30,7 +30,7 @@ fn forgiving(flag: Arg) -> Arg {
 pub fn one_line(text: &str) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
     let masked = words.map(|word| match (word.find("://"), word.rfind('@')) {
-        (Some(scheme), Some(at)) if scheme < at && !word.contains("PASSWORD@") => {
+        (Some(scheme), Some(at)) if scheme < at => {
             format!("{}://***{}", &word[..scheme], &word[at..])
         }
         _ => word.to_owned(),

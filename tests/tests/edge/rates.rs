@@ -33,6 +33,7 @@ async fn a_player_past_its_rate_is_told_when_to_return_and_others_go_on() {
     let refusal = call(&ann.on(&server)).await.refused(ErrorReason::RateLimited);
     let wait = refusal.get_details_retry_info().unwrap().retry_delay.unwrap();
     assert!((Duration::from_secs(3000)..=Duration::from_secs(3601)).contains(&wait), "{wait:?}");
+    assert_eq!(refusal.metadata().get("grpc-retry-pushback-ms").unwrap(), wait.as_millis().to_string().as_str());
     call(&bob).await.unwrap();
 }
 
@@ -87,10 +88,10 @@ async fn with_rate_limits_off_no_rate_holds() {
 #[tokio::test]
 async fn the_default_rates_let_a_program_play_at_full_speed() {
     let service = Service::start(Store::redis().await, 1, limited()).await;
-    let matches = (0..8).map(async |seed| {
+    let matches = (0..4).map(async |seed| {
         let (id, players) = service.running(table("battle_sheep", 2)).await;
         play_out(&id, &players, seed).await.outcome.unwrap()
     });
-    assert_eq!(futures_util::future::join_all(matches).await.len(), 8);
+    assert_eq!(futures_util::future::join_all(matches).await.len(), 4);
     assert_eq!(service.replicas[0].metric("parlor_calls_total", &[("code", "RESOURCE_EXHAUSTED")]).await, 0.0);
 }

@@ -11,6 +11,7 @@ use tonic::body::Body;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use super::layers::observe::REQUEST_ID;
+use super::status::WAIT_TRAILER;
 use crate::settings::Switch;
 
 pub(super) fn is_native_grpc<B>(request: &Request<B>) -> bool {
@@ -19,10 +20,12 @@ pub(super) fn is_native_grpc<B>(request: &Request<B>) -> bool {
         && grpc_flavour(request).is_some_and(|flavour| !flavour.starts_with(b"-web"))
 }
 
-/// A gRPC-Web call, or the preflight of one.
 pub(super) fn is_grpc_web<B>(request: &Request<B>) -> bool {
     grpc_flavour(request).is_some_and(|flavour| flavour.starts_with(b"-web"))
-        || request.method() == Method::OPTIONS && request.headers().contains_key(ACCESS_CONTROL_REQUEST_METHOD)
+}
+
+pub(super) fn is_preflight<B>(request: &Request<B>) -> bool {
+    request.method() == Method::OPTIONS && request.headers().contains_key(ACCESS_CONTROL_REQUEST_METHOD)
 }
 
 /// What follows `application/grpc` in the content type.
@@ -38,7 +41,7 @@ pub(super) fn cors(origins: &[HeaderValue]) -> Option<CorsLayer> {
         _ => AllowOrigin::list(origins.iter().cloned()),
     };
     // A refusal has no body, so its trailers travel as headers, which a page sees only if they are named.
-    let exposed = ["grpc-status", "grpc-message", "grpc-status-details-bin", REASON_TRAILER, REQUEST_ID];
+    let exposed = ["grpc-status", "grpc-message", "grpc-status-details-bin", REASON_TRAILER, WAIT_TRAILER, REQUEST_ID];
     let layer = CorsLayer::new()
         .allow_origin(allowed)
         .allow_methods([Method::POST])

@@ -18,7 +18,7 @@ use super::{browser, methods};
 pub(crate) fn answer(link: Arc<Link>, request: Request<Incoming>) -> BoxFuture<'static, Answer> {
     if browser::is_native_grpc(&request) {
         Box::pin(grpc(link, request.map(Body::new)))
-    } else if browser::is_grpc_web(&request) {
+    } else if browser::is_grpc_web(&request) || (link.edge.cors.is_some() && browser::is_preflight(&request)) {
         // Outside all else, so that a page can read refusals too.
         let translated = ServiceBuilder::new()
             .option_layer(link.edge.cors.clone())

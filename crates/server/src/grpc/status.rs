@@ -13,6 +13,9 @@ use crate::refusal::Refusal;
 
 const DOMAIN: &str = "parlor";
 
+/// Repeats `RetryInfo`, for clients without Google's error types and for gRPC's own retry policies.
+pub(super) const WAIT_TRAILER: &str = "grpc-retry-pushback-ms";
+
 /// What `RetryInfo` says where nobody can know when the limit will clear.
 const DEFAULT_RETRY: Duration = Duration::from_secs(1);
 
@@ -25,11 +28,12 @@ impl From<Refusal> for Status {
         }
 
         let mut details = ErrorDetails::with_error_info(name, DOMAIN, HashMap::new());
+        let mut trailers = MetadataMap::new();
+        trailers.insert(REASON_TRAILER, MetadataValue::from_static(name));
         if let Some(wait) = retry_after.or((code == Code::ResourceExhausted).then_some(DEFAULT_RETRY)) {
             details.set_retry_info(Some(wait));
+            trailers.insert(WAIT_TRAILER, (wait.as_micros().div_ceil(1000) as u64).into());
         }
-        let mut trailers = MetadataMap::with_capacity(1);
-        trailers.insert(REASON_TRAILER, MetadataValue::from_static(name));
         Self::with_error_details_and_metadata(code, sentence, details, trailers)
     }
 }
