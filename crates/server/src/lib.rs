@@ -17,6 +17,7 @@ mod server;
 mod settings;
 mod stored;
 mod telemetry;
+mod turnstiles;
 mod web;
 
 pub use error::Error;

@@ -10,6 +10,7 @@ use crate::ids::{MatchId, PlayerId};
 use crate::matches::blueprint::known;
 use crate::matches::shelf::{self, Shelf};
 use crate::matches::show::Detail;
+use crate::matches::unless_lost;
 use crate::paging::Page;
 use crate::refusal::{Refusal, Result};
 use crate::stored::{AgendaItem, Role};
@@ -74,7 +75,8 @@ impl Lobby {
             items.retain(|item| item.closed);
             if let Some(profile) = self.matches.players.profile(caller).await? {
                 let friends = profile.friends().filter(|&(_, friendship)| friendship == pb::Friendship::Mutual);
-                let agendas = try_join_all(friends.map(|(friend, _)| self.matches.agenda(friend))).await?;
+                let agendas = friends.map(async |(friend, _)| unless_lost(self.matches.agenda(friend).await));
+                let agendas = try_join_all(agendas).await?;
                 items.extend(agendas.into_iter().flatten().filter(|item| item.for_friends));
             }
         }

@@ -11,21 +11,17 @@ mod ticket;
 
 use std::sync::Arc;
 
-use parlor_store::{Partition, Store};
-use tokio::sync::Mutex;
+use parlor_store::Store;
 
 use crate::matches::Matches;
 
 pub(crate) struct Lobby {
     matches: Arc<Matches>,
-    /// Lets this replica's callers at a queue take turns, where they would otherwise all conflict with each other.
-    /// Nothing relies on it for being right.
-    turnstiles: [Mutex<()>; Partition::COUNT as usize],
 }
 
 impl Lobby {
     pub fn new(matches: Arc<Matches>) -> Arc<Self> {
-        Arc::new(Self { matches, turnstiles: std::array::from_fn(|_| Mutex::default()) })
+        Arc::new(Self { matches })
     }
 
     fn store(&self) -> &dyn Store {

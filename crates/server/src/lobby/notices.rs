@@ -7,8 +7,8 @@ use std::sync::Arc;
 use futures_util::StreamExt;
 use futures_util::stream::{self, BoxStream};
 use parking_lot::Mutex;
+use parlor_proto::v1 as pb;
 use parlor_proto::v1::stream_notices_response::Item;
-use parlor_proto::v1::{self as pb, ErrorReason};
 use parlor_store::{Listener, Signal, Subscription};
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
@@ -18,7 +18,7 @@ use crate::clock;
 use crate::ids::{MatchId, PlayerId};
 use crate::matches::show::Detail;
 use crate::matches::table::Table;
-use crate::matches::{Matches, agenda};
+use crate::matches::{Matches, agenda, unless_lost};
 use crate::refusal::Result;
 
 impl Lobby {
@@ -138,10 +138,9 @@ impl Watcher {
         match topic {
             Topic::Friends => self.look_at_friends().await,
             Topic::Agenda => self.look_at_agenda().await,
-            Topic::Match(id) if self.subscriptions.contains_key(&topic) => match self.matches.find(id).await {
-                Err(refusal) if refusal.reason == ErrorReason::CorruptData => self.tell(id, None),
-                found => self.tell(id, found?.as_ref()),
-            },
+            Topic::Match(id) if self.subscriptions.contains_key(&topic) => {
+                self.tell(id, unless_lost(self.matches.find(id).await)?.as_ref())
+            }
             Topic::Match(id) => self.tell(id, None),
         }
     }
@@ -160,7 +159,7 @@ impl Watcher {
         for id in changed {
             let friendship = now.get(&id).copied().unwrap_or(Unspecified);
             if friendship != Sent {
-                let profile = self.matches.players.profile(id).await?;
+                let profile = unless_lost(self.matches.players.profile(id).await)?;
                 let gone = || pb::Player { id: id.to_string(), ..pb::Player::default() };
                 let player = Some(profile.map_or_else(gone, |profile| profile.public()));
                 self.outbox.push_back(Item::Friend(pb::Friend { player, friendship: friendship.into() }));

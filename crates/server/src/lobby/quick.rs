@@ -27,7 +27,9 @@ impl Lobby {
         {
             return self.merged_onward(table, caller).await;
         }
+        // A caller who is refused anyway must not be promised a seat that another could have.
         require_account(&blueprint.settings, &sitter)?;
+        self.matches.require_room(self.matches.agenda(caller).await?.iter())?;
 
         let (queue, rating, seats) = (queue_of(&blueprint), sitter.skill.rating(), blueprint.seats.into());
         let (mut refused, mut attempts) = (Vec::new(), Attempts::default());
@@ -138,7 +140,7 @@ impl Lobby {
     }
 
     async fn change_queue<T>(&self, key: &Key, mut change: impl FnMut(&mut Queue, Millis) -> T) -> Result<T> {
-        let _turn = self.turnstiles[usize::from(key.partition.number())].lock().await;
+        let _turn = self.matches.turnstiles.turn(key).await;
         records::update(self.store(), key, |slot: &mut Slot<Queue>| {
             let (mut queue, now) = (slot.value.take().unwrap_or_default(), clock::now());
             queue.drop_lapsed(now);

@@ -15,7 +15,7 @@ use crate::records::{self, Attempts, Slot};
 use crate::refusal::{Refusal, Result};
 use crate::stored::{Agenda, AgendaItem, Role};
 
-/// The most invitations and rematch offers that wait for one player. A new one pushes the oldest out.
+/// The most invitations, and the most rematch offers, that wait for one player. A new one pushes the oldest out.
 const MAX_OFFERS: usize = 100;
 
 /// How long a place is held for a seat that is being taken.
@@ -33,19 +33,25 @@ impl Matches {
         Ok(items)
     }
 
+    /// Refuses one more open match beside those on an agenda, if that would pass the limit.
+    pub fn require_room<'a>(&self, items: impl Iterator<Item = &'a AgendaItem>) -> Result<()> {
+        let (now, limit) = (clock::now(), self.settings.max_open_matches as usize);
+        if items.filter(|item| item.role() == Role::Playing || item.held_until > now).count() >= limit {
+            let sentence = format!("you sit in {limit} matches, which is the limit; finish or leave one first");
+            return Err(Refusal::new(ErrorReason::TooManyMatches, sentence));
+        }
+        Ok(())
+    }
+
     /// Counts a match among the player's open ones before it sits down, so that racing calls cannot pass the limit.
     pub(super) async fn hold_place(&self, player: PlayerId, id: MatchId) -> Result<()> {
-        let (now, limit) = (clock::now(), self.settings.max_open_matches as usize);
+        let _turn = self.turnstiles.turn(&key(player)).await;
         records::update(&*self.store, &key(player), |slot: &mut Slot<Agenda>| {
-            let mut agenda = slot.value.take().unwrap_or_default();
-            let is_open = |item: &&AgendaItem| item.role() == Role::Playing || item.held_until > now;
-            if agenda.items.iter().filter(is_open).any(|item| item.match_id == id.as_bytes()) {
+            let (mut agenda, now) = (slot.value.take().unwrap_or_default(), clock::now());
+            if agenda.items.iter().any(|item| item.match_id == id.as_bytes() && item.role() == Role::Playing) {
                 return Ok((None, ()));
             }
-            if agenda.items.iter().filter(is_open).count() >= limit {
-                let sentence = format!("you sit in {limit} matches, which is the limit; finish or leave one first");
-                return Err(Refusal::new(ErrorReason::TooManyMatches, sentence));
-            }
+            self.require_room(agenda.items.iter().filter(|item| item.match_id != id.as_bytes()))?;
             match agenda.items.iter_mut().find(|item| item.match_id == id.as_bytes()) {
                 Some(item) => item.held_until = now + HOLD,
                 None => agenda.items.push(AgendaItem {
@@ -63,6 +69,7 @@ impl Matches {
     ///
     /// The match is read after the agenda, and the agenda is always written, so a slow run cannot undo a later one.
     pub(super) async fn sync_agenda(&self, player: PlayerId, id: MatchId) -> Result<Option<Table>> {
+        let _turn = self.turnstiles.turn(&key(player)).await;
         let mut attempts = Attempts::default();
         loop {
             let mut slot = Slot::<Agenda>::read(&*self.store, key(player)).await?;
@@ -115,7 +122,7 @@ fn add(agenda: &mut Agenda, table: &Table, standing: Standing) {
         game_id: table.game.id().into(),
         closed: table.settings().access() != Access::Everyone,
     });
-    let is_offer = |item: &AgendaItem| matches!(item.role(), Role::Invited | Role::OfferedRematch);
+    let is_offer = |item: &AgendaItem| item.role() == standing.role && standing.role != Role::Playing;
     if agenda.items.iter().filter(|item| is_offer(item)).count() > MAX_OFFERS
         && let Some(oldest) = agenda.items.iter().position(is_offer)
     {

@@ -56,14 +56,14 @@ impl Matches {
     }
 }
 
-/// Counts work on a record that is gone or damaged as done: trying again would not help, and would hold up the rest.
-pub(crate) fn unless_lost(result: Result<()>) -> Result<()> {
+/// Takes a record that is gone or damaged for an empty one: trying again would not help, and would hold up the rest.
+pub(crate) fn unless_lost<T: Default>(result: Result<T>) -> Result<T> {
     match result {
         Err(refusal) if refusal.reason == ErrorReason::CorruptData => {
             tracing::error!(%refusal, "skipping a damaged record");
-            Ok(())
+            Ok(T::default())
         }
-        Err(refusal) if refusal.reason == ErrorReason::MatchNotFound => Ok(()),
+        Err(refusal) if refusal.reason == ErrorReason::MatchNotFound => Ok(T::default()),
         other => other,
     }
 }

@@ -1,7 +1,7 @@
-//! Invite codes: ten characters of Crockford's base 32, which has no letters that look or sound like digits.
+//! Invite codes: twelve characters of Crockford's base 32, which has no letters that look or sound like digits.
 //!
-//! A code's 50 bits begin with its match's partition, so that its index entry is written in the match's own commit.
-//! The other 44 bits are random.
+//! A code's 60 bits begin with its match's partition, so that its index entry is written in the match's own commit.
+//! The other 54 bits are random.
 
 use bytes::Bytes;
 use parlor_store::{IndexEntry, Partition, Store};
@@ -10,8 +10,8 @@ use crate::ids::MatchId;
 use crate::refusal::Result;
 
 const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
-const LENGTH: usize = 10;
-const RANDOM_BITS: u32 = 44;
+const LENGTH: usize = 12;
+const RANDOM_BITS: u32 = 54;
 const INDEX: &str = "codes";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,7 +36,9 @@ impl InviteCode {
     pub fn spell(self) -> String {
         let mut code: String =
             (0..LENGTH).rev().map(|i| char::from(ALPHABET[(self.0 >> (5 * i) & 31) as usize])).collect();
-        code.insert(LENGTH / 2, '-');
+        for at in [8, 4] {
+            code.insert(at, '-');
+        }
         code
     }
 
@@ -66,16 +68,16 @@ mod tests {
 
     #[test]
     fn a_code_is_read_as_people_type_it() {
-        let code = InviteCode::parse("01ABC-XYZ99").unwrap();
-        assert_eq!(code.spell(), "01ABC-XYZ99");
-        for typed in [" 01abcxyz99\n", "oiabc xyz99", "OLABC-XYZ-99"] {
+        let code = InviteCode::parse("01AB-CXYZ-9977").unwrap();
+        assert_eq!(code.spell(), "01AB-CXYZ-9977");
+        for typed in [" 01abcxyz9977\n", "oiabc xyz9977", "OLABC-XYZ-9977"] {
             assert!(InviteCode::parse(typed) == Some(code), "{typed}");
         }
     }
 
     #[test]
     fn a_code_of_another_length_or_alphabet_is_no_code() {
-        for typed in ["", "01ABC-XYZ9", "01ABC-XYZ999", "01ABC-XYZ9U", "01ABC-XYZ9é"] {
+        for typed in ["", "01AB-CXYZ-997", "01AB-CXYZ-99777", "01AB-CXYZ-997U", "01AB-CXYZ-997é"] {
             assert!(InviteCode::parse(typed).is_none(), "{typed}");
         }
     }

@@ -28,12 +28,14 @@ pub(crate) use self::access::{Visit, match_id};
 pub(crate) use self::follow_up::unless_lost;
 pub use self::settings::Settings;
 use crate::players::Players;
+use crate::turnstiles::Turnstiles;
 
 /// One replica's way to every match. It owns none of them.
 pub(crate) struct Matches {
     pub store: Arc<dyn Store>,
     pub players: Arc<Players>,
     pub settings: Settings,
+    pub turnstiles: Turnstiles,
     feeds: feed::Feeds,
     bots: bots::Bots,
 }
@@ -41,6 +43,6 @@ pub(crate) struct Matches {
 impl Matches {
     pub fn new(store: Arc<dyn Store>, players: Arc<Players>, settings: Settings) -> Arc<Self> {
         let bots = bots::Bots::new(settings.bot_threads());
-        Arc::new(Self { store, players, settings, feeds: feed::Feeds::default(), bots })
+        Arc::new(Self { store, players, settings, turnstiles: Turnstiles::new(), feeds: feed::Feeds::default(), bots })
     }
 }

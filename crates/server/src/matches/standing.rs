@@ -27,12 +27,12 @@ impl Standing {
             return Self::default();
         }
         let holder = table.seat_of(player).map(|seat| table.chair(seat).holder());
-        let named = table.person(player).is_some();
+        let named = table.person(player).is_some_and(|person| !person.name.is_empty());
         let role = match holder {
             _ if table.is_over() => Role::None,
             Some(holder) if !holder.forfeited => Role::Playing,
             None if table.seat_reserved_for(player).is_some() => Role::OfferedRematch,
-            None if !named && table.is_invited(player) => Role::Invited,
+            None if table.person(player).is_none() && table.is_invited(player) => Role::Invited,
             _ => Role::None,
         };
         let merged = table.is_over() && !table.has_started() && table.next_match().is_some();
@@ -40,7 +40,7 @@ impl Standing {
         Self {
             role,
             for_friends: settings.access() == pb::Access::Friends && holder.is_some_and(|holder| holder.host),
-            mine: holder.is_some() && !merged,
+            mine: holder.is_some() && named && !merged,
             named,
             rated: settings.rated && holder.is_some() && table.record.state() == pb::MatchState::Finished,
         }

@@ -112,6 +112,10 @@ impl Step<'_> {
         let people = &mut self.table.record.people;
         if let Some(person) = people.iter_mut().find(|person| person.id == sitter.id.as_bytes()) {
             (person.skill, person.seat) = (skill, seat);
+            // A studio's player can be deleted and come back under the same id.
+            if person.name.is_empty() {
+                person.name.clone_from(&sitter.name);
+            }
             return Ok(person.mark);
         }
         if people.len() >= MAX_PEOPLE {
