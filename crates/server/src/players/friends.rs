@@ -42,11 +42,7 @@ impl Players {
             self.decide_link(caller, other, |_| Friendship::Unspecified).await?;
             self.settle(caller.min(other), caller.max(other)).await.map(drop)
         };
-        match removed.await {
-            // A friend whose record is damaged must not hold a place in the list for ever.
-            Err(refusal) if refusal.reason == ErrorReason::CorruptData => self.unlink(caller, other).await,
-            other => other,
-        }
+        self.unlink_if_corrupt(removed.await, caller, other).await
     }
 
     pub async fn list_friends(&self, caller: PlayerId, size: i32, token: &str) -> Result<pb::ListFriendsResponse> {
@@ -104,7 +100,8 @@ impl Players {
     pub(super) async fn settle_links(&self, id: PlayerId) -> Result<()> {
         let links = self.read(id).await?.take_living().map(|record| record.links).unwrap_or_default();
         for link in links.iter().filter(|link| link.unsettled) {
-            self.settle(id, PlayerId::from_bytes(&link.player).ok_or_else(|| Refusal::corrupt(id.key()))?).await?;
+            let other = PlayerId::from_bytes(&link.player).ok_or_else(|| Refusal::corrupt(id.key()))?;
+            self.unlink_if_corrupt(self.settle(id, other).await.map(drop), id, other).await?;
         }
         Ok(())
     }
@@ -138,6 +135,14 @@ impl Players {
                 return Ok(kept == decided);
             }
             attempts.after_conflict().await?;
+        }
+    }
+
+    /// A friend whose record is damaged must not keep a place in the list, or its holder due, for ever.
+    async fn unlink_if_corrupt(&self, result: Result<()>, holder: PlayerId, other: PlayerId) -> Result<()> {
+        match result {
+            Err(refusal) if refusal.reason == ErrorReason::CorruptData => self.unlink(holder, other).await,
+            result => result,
         }
     }
 

@@ -137,6 +137,17 @@ proptest! {
     }
 
     #[test]
+    fn a_leftover_claim_is_not_cleared_from_under_a_new_sign_up(seed: u64) {
+        run(async {
+            let world = World::new(seed).await;
+            let [id] = world.guests().await;
+            assert!(world.players.claim("ann", id).await.unwrap());
+            join(world.wake(), world.sign_up(id, true, "ann")).await.1.unwrap();
+            assert_eq!(world.players.find_by_username("ann").await.unwrap().id, id);
+        });
+    }
+
+    #[test]
     fn a_result_counts_once_however_often_it_is_tried(seed: u64) {
         run(async {
             let world = World::new(seed).await;
