@@ -18,4 +18,4 @@ test-python: build ## Install the Python client outside the checkout, and play e
 	fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && python3 -m venv "$$fresh/env" \
 		&& "$$fresh/env/bin/pip" install --quiet -c clients/python/requirements-dev.txt ./clients/python pytest pytest-timeout \
 		&& cp -R clients/python/examples clients/python/tests "$$fresh" && cd "$$fresh" \
-		&& env/bin/pytest --quiet --timeout 300 tests
+		&& env/bin/pytest --quiet --tb=short --timeout 300 tests

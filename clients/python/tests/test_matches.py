@@ -52,15 +52,13 @@ def back_up(server):
 
 def test_a_move_sent_twice_counts_once_and_another_is_stale(client, rival, match_id):
     mover = client if client.get_match(match_id).position.legal_moves else rival
-    event = move_once(match_id, mover)
-    other = rival if mover is client else client
-    match = other.get_match(match_id)
+    match = mover.get_match(match_id)
     first, second = match.position.legal_moves[:2]
 
-    assert other.submit_move(match, first) == other.submit_move(match, first)
+    assert mover.submit_move(match, first) == mover.submit_move(match, first)
     with pytest.raises(parlor.StaleSequence):
-        other.submit_move(match, second)
-    assert client.get_match(match_id).sequence == event.sequence + 1
+        mover.submit_move(match, second)
+    assert client.get_match(match_id).sequence == match.sequence + 1
 
 
 def test_a_stream_resumes_without_a_gap_and_keeps_a_true_snapshot(server, client, rival):
@@ -113,7 +111,7 @@ def test_two_clients_meet_and_each_decision_is_asked_for_once(client, rival):
 
         def choose(match):
             asked.append(match.sequence)
-            if len(asked) == 20:
+            if player is client and len(asked) == 20:
                 player.call(player.matches.ResignMatch, ResignMatchRequest(match_id=match.id))
             return first_move(match)
 

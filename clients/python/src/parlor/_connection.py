@@ -68,7 +68,7 @@ class Connection:
         anonymous: bool = False,
     ) -> Response:
         """Sends the same request until it is answered or patience runs out."""
-        attempts = Attempts(self)
+        attempts = Attempts(self, anonymous=anonymous)
         while True:
             try:
                 response = method(request, timeout=_CALL_TIMEOUT, metadata=() if anonymous else self.metadata())
@@ -90,8 +90,9 @@ class Connection:
 class Attempts:
     """One run of failures."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, *, anonymous: bool = False) -> None:
         self._connection = connection
+        self._anonymous = anonymous
         self._first_failure: float | None = None
         self._pause = 0.05
         self._refreshed = False
@@ -101,7 +102,8 @@ class Attempts:
         connection = self._connection
         connection.reached |= bool(error.reason)
         # An invalid token may only have been signed with a key that has since been retired.
-        if error.reason in ("TOKEN_EXPIRED", "TOKEN_INVALID") and connection.session and not self._refreshed:
+        token_refused = not self._anonymous and error.reason in ("TOKEN_EXPIRED", "TOKEN_INVALID")
+        if token_refused and connection.session and not self._refreshed:
             self._refreshed = True
             connection.refresh(connection.session.refresh_token)
             return
