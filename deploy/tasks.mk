@@ -1,4 +1,4 @@
-.PHONY: lint-deploy test-deploy deny stubs api-docs check-api-docs
+.PHONY: lint-deploy test-deploy deny stubs check-stubs api-docs check-api-docs
 
 LANGUAGES ?= csharp go java python typescript
 API_REFERENCE := $(WITH_PYTHON) set -o pipefail && buf build proto -o - | python deploy/api_reference.py
@@ -21,6 +21,12 @@ deny: ## Check the dependencies' licences, duplicates and sources
 
 stubs: .tools/python/ready ## Generate stubs into dist/stubs; pick some with LANGUAGES="go java"
 	@$(WITH_PYTHON) deploy/stubs $(LANGUAGES)
+
+# Names that suit buf and Rust can still collide in these languages.
+check-stubs: ## Check that protoc can generate Java and C# from the protos
+	@scripts/need protoc
+	out=$$(mktemp -d) && trap 'rm -rf "$$out"' EXIT \
+		&& protoc -I proto --java_out="$$out" --csharp_out="$$out" --csharp_opt=base_namespace= $$(find proto -name '*.proto')
 
 api-docs: .tools/python/ready ## Write docs/api.md from the protos
 	@scripts/need buf

@@ -41,7 +41,7 @@ jobs:
       - name: Start the Compose stack, and play the demo through its proxy
         working-directory: deploy
         run: |
-          docker compose up --build --detach
+          docker compose up --build --wait
           docker compose run --rm --no-deps parlor-1 demo --server http://proxy:50051
       - if: failure()
         working-directory: deploy

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import image
-from machines import DEPLOY, Machine, Network, output, run
+from machines import DEPLOY, PARLOR, Machine, Network, output, run
 
 
 def render(folder: Path, *flags: str, **settings: str) -> dict[str, Any]:
@@ -34,6 +34,8 @@ class Stack:
         needs = {name: service.get("depends_on", {}) for name, service in self.services.items()}
         for name in TopologicalSorter(needs).static_order():
             self.start(name)
+        # The proxy's own check passes a moment before it has read its routes.
+        self.machines["proxy"].wait_until("routing", lambda: not run(PARLOR, "health", "--server", self.url).returncode)
 
     def start(self, name: str) -> None:
         """Returns once the service is healthy, or has completed."""

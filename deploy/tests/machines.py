@@ -15,7 +15,7 @@ from pathlib import Path
 DEPLOY = Path(__file__).resolve().parent.parent
 PARLOR = os.environ["PARLOR_BIN"]
 # Far more than anything takes, even on a busy machine.
-PATIENCE = 180
+PATIENCE = 300
 
 
 def run(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import parlor
 from compose_stack import Stack, render
-from machines import PATIENCE, wait_for
+from machines import PATIENCE
 from parlor.v1.match_service_pb2 import StreamEventsRequest, StreamEventsResponse
 from parlor.v1.player_service_pb2 import CreateGuestRequest
 from players import playing
@@ -30,23 +30,13 @@ def read_frame(response):
     return StreamEventsResponse.FromString(response.read(length))
 
 
-def wait_for_the_proxy(stack):
-    def serves():
-        with http1(stack.host, "/") as response:
-            return response.status == 200
-
-    wait_for("the proxy to find a replica", serves)
-
-
 def test_the_proxy_serves_the_page(stack):
-    wait_for_the_proxy(stack)
     with http1(stack.host, "/") as response:
         assert b"Parlor" in response.read()
         assert response.getheader("content-security-policy")
 
 
 def test_the_proxy_passes_grpc_web_events_on_as_they_come(stack):
-    wait_for_the_proxy(stack)
     with parlor.Client(stack.url) as client:
         client.create_guest()
         match = client.create_match("pachisi")
@@ -59,7 +49,6 @@ def test_the_proxy_passes_grpc_web_events_on_as_they_come(stack):
 
 
 def test_play_goes_on_while_every_service_behind_the_proxy_restarts(stack):
-    wait_for_the_proxy(stack)
     with playing(stack.url):
         stack.start("secrets")
         for name in ("parlor-1", "parlor-2", "redis"):
@@ -77,7 +66,6 @@ def test_redis_wants_its_password_and_evicts_nothing(stack):
 
 def test_rate_limits_go_by_the_real_address_of_a_caller(network):
     stack = Stack(network, PARLOR_SIGN_UP_RATE="1/1h")
-    wait_for_the_proxy(stack)
 
     def admitted(host, caller):
         """How many of six guests get in, when each claims to come from somewhere else."""
