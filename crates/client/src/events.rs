@@ -14,7 +14,6 @@ use crate::{Client, Result};
 /// What a match's stream brings.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "updates are handled one at a time, and boxes would spoil patterns")]
 pub enum Update {
     /// The whole match. It replaces all that came before, which after a store failover may have been lost.
     Snapshot(Match),
@@ -29,12 +28,15 @@ pub struct EventStream {
     request: v1::StreamEventsRequest,
     clock: Option<(SystemTime, Instant)>,
     over: bool,
+    /// The last heartbeat, until it is taken.
+    pub(crate) heartbeat: Option<v1::Heartbeat>,
 }
 
 impl Client {
     /// Streams a match's events. [`follow`](Self::follow) also keeps the match up to date.
     pub async fn stream_events(&self, request: v1::StreamEventsRequest) -> Result<EventStream> {
-        let mut events = EventStream { stream: Resuming::new(self.clone()), request, clock: None, over: false };
+        let mut events =
+            EventStream { stream: Resuming::new(self.clone()), request, clock: None, over: false, heartbeat: None };
         match events.open().await {
             Err(error) if !events.recovers_from(&error) => Err(error),
             _ => Ok(events),
@@ -61,6 +63,12 @@ impl EventStream {
 
     pub(crate) fn is_over(&self) -> bool {
         self.over
+    }
+
+    /// Reads the match by a call of its own.
+    pub(crate) fn fetch(&self) -> impl Future<Output = Result<Match>> {
+        let v1::StreamEventsRequest { match_id, invite_code, .. } = self.request.clone();
+        self.stream.client.get_match(v1::GetMatchRequest { match_id, invite_code })
     }
 
     /// Goes back to a snapshot.
@@ -112,7 +120,11 @@ impl EventStream {
                 (event.sequence, event.tag, Update::Event(event))
             }
             Some(Item::Event(_)) => return self.stream.distrust("an event came out of order").map(|()| None),
-            _ => return Ok(None),
+            Some(Item::Heartbeat(heartbeat)) => {
+                self.heartbeat = Some(heartbeat);
+                return Ok(None);
+            }
+            None => return Ok(None),
         };
         (self.request.after_sequence, self.request.after_tag) = (Some(sequence), tag);
         if self.over {
@@ -123,9 +135,8 @@ impl EventStream {
 
     /// A stream that closes without `Ended` either began after it, or was cut off by a proxy.
     async fn confirm_end(&mut self) -> Result<()> {
-        let v1::StreamEventsRequest { match_id, invite_code, after_sequence, .. } = self.request.clone();
-        let table = self.stream.client.get_match(v1::GetMatchRequest { match_id, invite_code }).await?;
-        self.over = is_over(&table) && after_sequence == Some(table.sequence);
+        let table = self.fetch().await?;
+        self.over = is_over(&table) && self.request.after_sequence == Some(table.sequence);
         if self.over { Ok(()) } else { self.stream.distrust("the stream closed before the match's end") }
     }
 }

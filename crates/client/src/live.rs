@@ -41,11 +41,13 @@ impl LiveMatch {
         }
         while !self.events.is_over() {
             let update = self.events.step().await?;
+            if let Some((heartbeat, position)) = self.events.heartbeat.take().zip(self.current.position.as_mut()) {
+                position.deadline = heartbeat.deadline;
+            }
             match &update {
                 Some(Update::Snapshot(table)) => (self.current, self.awaited) = (table.clone(), 0),
                 Some(Update::Event(event)) => apply(&mut self.current, event),
-                // A failover may have dropped the awaited event before the stream ever saw it.
-                None if self.is_behind() => self.events.restart(),
+                None if self.is_behind() => self.check_awaited().await?,
                 None => {}
             }
             if update.is_some() {
@@ -102,6 +104,14 @@ impl LiveMatch {
         }
         self.awaited = self.awaited.max(sequence.saturating_add(1));
         Ok(None)
+    }
+
+    /// A failover may have dropped the awaited event before the stream ever saw it, and then it never comes.
+    async fn check_awaited(&mut self) -> Result<()> {
+        if self.events.fetch().await?.sequence < self.awaited {
+            self.events.restart();
+        }
+        Ok(())
     }
 
     fn is_behind(&self) -> bool {
