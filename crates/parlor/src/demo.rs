@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use console::{Term, measure_text_width, style};
+use console::{measure_text_width, style};
 use futures_util::future::{try_join, try_join_all};
 use parlor_client::{Client, LiveMatch, Update};
 use parlor_games::AnyGame;
@@ -14,7 +14,7 @@ use rand::seq::IndexedRandom;
 
 use crate::board::{self, Scene};
 use crate::remote::Remote;
-use crate::terminal::{self, plain, say, show};
+use crate::terminal::{self, plain, say, show, window};
 use crate::venue::{self, Venue};
 use crate::verify;
 
@@ -99,7 +99,7 @@ async fn take_turns(
 
 /// A match gathers speed, so that a short one can be followed and a long one does not drag.
 fn usual_pause(sequence: u32) -> Duration {
-    if Term::stdout().is_term() { Duration::from_secs(4) / sequence.clamp(25, 400) } else { Duration::ZERO }
+    if window().is_some() { Duration::from_secs(4) / sequence.clamp(25, 400) } else { Duration::ZERO }
 }
 
 /// Redraws the board in place where it can.
@@ -111,15 +111,15 @@ struct Screen {
 impl Screen {
     fn update(&mut self, table: &Match, event: Option<&Event>) -> Result<()> {
         let last = event.and_then(|event| if let Some(Kind::Moved(moved)) = &event.kind { Some(moved) } else { None });
-        let picture = board::picture(table, &Scene { seat: table.your_seat, last, ..Default::default() });
+        let picture = board::picture(table, Scene { seat: table.your_seat, last, ..Default::default() });
         let over = table.outcome.is_some();
         let caption =
             if over { Some(board::result(table)) } else { event.and_then(|event| board::narrate(table, event)) };
         let frame = format!("{}\n{}\n", picture.unwrap_or_default(), caption.unwrap_or_default());
 
         let height = frame.lines().count();
-        let fits = Term::stdout().size_checked().filter(|_| Term::stdout().is_term()).is_some_and(|(rows, columns)| {
-            height < rows.into() && frame.lines().all(|line| measure_text_width(line) <= columns.into())
+        let fits = window().is_some_and(|(rows, columns)| {
+            height < rows && frame.lines().all(|line| measure_text_width(line) <= columns)
         });
         if !fits && !over && table.sequence != STILL_AT {
             return Ok(());

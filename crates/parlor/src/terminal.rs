@@ -22,6 +22,11 @@ pub fn show(text: impl Display) -> anyhow::Result<()> {
     })
 }
 
+/// The rows and columns of the terminal, if stdout is one.
+pub fn window() -> Option<(usize, usize)> {
+    console::Term::stdout().size_checked().map(|(rows, columns)| (rows.into(), columns.into()))
+}
+
 /// Text from a server, a file or another player, without the characters that steer a terminal or reorder a line.
 pub fn plain(text: &str) -> String {
     let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

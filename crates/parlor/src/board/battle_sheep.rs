@@ -12,6 +12,10 @@ use super::{Board, Scene, Word, counted, faint, mark, paint};
 /// No pasture reaches further from its first tile, so a wilder hex is not drawn.
 const REACH: u32 = 100;
 
+/// The sides of a hex, by lines down and columns right from its centre.
+const OUTLINE: [(i32, i32, &str); 6] =
+    [(-1, -2, ".'"), (-1, 1, "'."), (0, -3, "|"), (0, 3, "|"), (1, -2, "'."), (1, 1, ".'")];
+
 const SHAPES: [&str; 4] = [
     "",
     "shape 1:  # o    shape 2:  # o    shape 3:  #",
@@ -55,15 +59,12 @@ fn changed(moved: &Moved) -> Vec<Hex> {
 
 impl Board for View {
     fn draw(&self, scene: &Scene) -> Vec<String> {
-        let shapes: BTreeSet<_> = scene.fitting.iter().copied().filter_map(action).filter_map(orientation).collect();
+        let shapes: BTreeSet<_> = scene.fitting.iter().copied().filter_map(shape).collect();
         // Anchors mean nothing until the tile's shape is chosen.
         let offered = if shapes.len() > 1 { BTreeSet::new() } else { named(scene.fitting.iter().copied()) };
-        let mut contents: BTreeMap<Spot, String> = named(scene.legal)
-            .into_iter()
-            .zip(1..)
-            .filter(|(at, _)| offered.contains(at))
-            .map(|(at, n)| (at, n.to_string()))
-            .collect();
+        let numbers = numbered(scene.legal, shapes.first().copied()).into_iter().zip(1..);
+        let mut contents: BTreeMap<Spot, String> =
+            numbers.filter(|(at, _)| offered.contains(at)).map(|(at, number)| (at, number.to_string())).collect();
         for stack in &self.stacks {
             if let Some(at) = stack.hex.as_ref().and_then(spot) {
                 *contents.entry(at).or_default() += &paint(stack.seat, format!("{}{}", mark(stack.seat), stack.count));
@@ -76,13 +77,18 @@ impl Board for View {
         // Each piece of text, by where it starts.
         let mut pieces = BTreeMap::new();
         for (line, column) in self.pasture.iter().filter_map(spot) {
-            let outline = [(-1, -2, ".'"), (-1, 1, "'."), (0, -3, "|"), (0, 3, "|"), (1, -2, "'."), (1, 1, ".'")];
-            pieces.extend(outline.map(|(down, right, text)| ((line + down, column + right), faint(text))));
+            contents.entry((line, column)).or_insert_with(|| faint('·'));
+            if !scene.compact {
+                pieces.extend(OUTLINE.map(|(down, right, text)| ((line + down, column + right), faint(text))));
+            }
         }
         for ((line, column), text) in contents {
             pieces.insert((line, column - 2), pad_str(&text, 5, Alignment::Center, None).into_owned());
         }
         let mut lines = lay_out(&pieces);
+        if scene.compact {
+            lines.retain(|line| !line.is_empty());
+        }
         if !shapes.is_empty() {
             lines.extend(SHAPES.map(String::from));
         }
@@ -111,7 +117,7 @@ impl Board for View {
     }
 
     fn spell(&self, chosen: &Move, legal: &[Move]) -> Vec<Word> {
-        let named = named(legal);
+        let named = numbered(legal, shape(chosen));
         let number = |hex: Option<Hex>| hex.as_ref().and_then(spot).map_or(0, |at| named.range(..=at).count());
         match action(chosen) {
             Some(Action::LayTile(tile)) => vec![
@@ -129,8 +135,13 @@ impl Board for View {
     }
 }
 
-fn orientation(action: &Action) -> Option<Orientation> {
-    if let Action::LayTile(tile) = action { Some(tile.orientation()) } else { None }
+fn shape(made: &Move) -> Option<Orientation> {
+    if let Action::LayTile(tile) = action(made)? { Some(tile.orientation()) } else { None }
+}
+
+/// The hexes that get a number, in order. Each shape of tile has numbers of its own.
+fn numbered(legal: &[Move], of_shape: Option<Orientation>) -> BTreeSet<Spot> {
+    named(legal.iter().filter(|made| shape(made) == of_shape))
 }
 
 fn lay_out(pieces: &BTreeMap<Spot, String>) -> Vec<String> {

@@ -14,8 +14,13 @@ use parlor_proto::v1::game_view::Game;
 use parlor_proto::v1::{GameView, Match, Move, Moved};
 pub use story::{name, narrate, result};
 
+use crate::terminal::window;
+
 const MARKS: [char; 8] = ['●', '▲', '■', '◆', '○', '△', '□', '◇'];
 const COLOURS: [Color; 6] = [Color::Red, Color::Cyan, Color::Yellow, Color::Green, Color::Magenta, Color::Blue];
+
+/// Kept free around a picture, for the last move and a question.
+const SPARE_ROWS: usize = 4;
 
 /// One game's view, as the terminal shows it.
 pub trait Board {
@@ -48,6 +53,8 @@ pub struct Scene<'a> {
     pub legal: &'a [Move],
     /// Those that fit the words typed so far.
     pub fitting: Vec<&'a Move>,
+    /// The terminal is too low for the full drawing.
+    pub compact: bool,
 }
 
 /// One step in choosing a move.
@@ -79,9 +86,12 @@ pub fn of(view: &GameView) -> &dyn Board {
 }
 
 /// The board of a match that has started, and who plays on it.
-pub fn picture(table: &Match, scene: &Scene) -> Option<String> {
+pub fn picture(table: &Match, scene: Scene) -> Option<String> {
     let board = of(table.position.as_ref()?.view.as_ref()?);
-    let mut lines = board.draw(scene);
+    let mut lines = board.draw(&scene);
+    if window().is_some_and(|(rows, _)| lines.len() + table.seats.len() + SPARE_ROWS > rows) {
+        lines = board.draw(&Scene { compact: true, ..scene });
+    }
     lines.push(String::new());
     lines.extend((0..table.seats.len() as u32).map(|seat| match board.standing(seat) {
         Some(standing) => format!("{}: {standing}", name(table, seat)),

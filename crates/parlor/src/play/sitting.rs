@@ -150,8 +150,8 @@ impl<'a> Sitting<'a> {
     fn draw(&mut self) -> Result<()> {
         let table = self.live.current();
         let (legal, fitting) = self.entry.as_ref().map(|entry| (&entry.legal[..], entry.fitting())).unwrap_or_default();
-        let scene = Scene { seat: table.your_seat, last: self.last.as_ref(), legal, fitting };
-        let Some(picture) = board::picture(table, &scene).filter(|picture| *picture != self.drawn) else {
+        let scene = Scene { seat: table.your_seat, last: self.last.as_ref(), legal, fitting, compact: false };
+        let Some(picture) = board::picture(table, scene).filter(|picture| *picture != self.drawn) else {
             return Ok(());
         };
         self.drawn = picture;
