@@ -10,7 +10,7 @@ from .rigs import Plan, run_parlor, run_peer
 
 def costs(plan: Plan, results: dict[str, Result]) -> Iterator[Figure]:
     for name, result in results.items():
-        pace = f"{result['moves'] / plan.seconds:.0f} moves/s, p50 {result['p50_ms']:.1f}, p99 {result['p99_ms']:.1f} ms"
+        pace = f"{result['moves'] / plan.seconds:.0f} moves/s, p99 {result['p99_ms']:.1f} ms"
         yield Figure(name, result["us"], f"us CPU per move ({pace})")
 
 

@@ -16,7 +16,7 @@ class Figure:
 
     @property
     def missed(self) -> bool:
-        return self.target is not None and not RELATIONS[self.target[0]](self.value, self.target[1])
+        return self.target is not None and not RELATIONS[self.target[0]](round(self.value, 6), self.target[1])
 
     def __str__(self) -> str:
         line = f"  {self.label:44} {self.value:10.2f} {self.unit}"

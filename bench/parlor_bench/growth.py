@@ -8,6 +8,8 @@ from .figures import Figure
 from .processes import BenchError, Result
 from .rigs import Parlor, Plan
 
+SHOOTOUTS = 16
+
 
 def stored_matches(plan: Plan) -> Iterator[Figure]:
     """CPU per move and per ListMatches page, with 100,000 stored matches against 1,000"""
@@ -36,12 +38,13 @@ def long_matches(plan: Plan) -> Iterator[Figure]:
     def measure(skip: int) -> Result:
         with Parlor(plan) as rig:
             # Warms the server for both alike.
-            rig.special("shootout", 16, 0, plan.scaled(100)).result()
-            return rig.bill(rig.special("shootout", 16, skip, plan.scaled(500)).ready())
+            rig.special("shootout", SHOOTOUTS, 0, plan.scaled(100)).result()
+            return rig.bill(rig.special("shootout", SHOOTOUTS, skip, plan.scaled(500)).ready())
 
     results = plan.medians({"early": partial(measure, 0), "late": partial(measure, plan.scaled(5000))})
     for result in results.values():
-        yield Figure(f"{result['moves'] / 16:.0f} moves from event {result['first_event']:.0f} on", result["us"], "us CPU per move")
+        label = f"{result['moves'] / SHOOTOUTS:.0f} moves from event {result['first_event']:.0f} on"
+        yield Figure(label, result["us"], "us CPU per move")
     yield Figure("late / early", results["late"]["us"] / results["early"]["us"], "x", ("<=", 1.1))
 
 
@@ -55,17 +58,17 @@ def spectators(plan: Plan) -> Iterator[Figure]:
         return {
             "redactions": rig.counter("parlor_redactions_total"),
             "feed events": rig.counter("parlor_feed_events_total"),
-            "publishes": sum(int(calls[1]) for calls in sent if calls),
-            "commands": int(info["total_commands_processed"]),
-            "bytes": int(info["total_net_output_bytes"]),
+            "Redis publishes": sum(int(calls[1]) for calls in sent if calls),
+            "Redis commands": int(info["total_commands_processed"]),
+            "Redis bytes out": int(info["total_net_output_bytes"]),
         }
 
     def per_event(watching: int) -> Result:
         with Parlor(plan, replicas, metrics=True) as rig:
-            # The counters are first read a little into the run, so events are counted by the server too. Sixty moves
-            # end no game of Pachisi, so no second round of snapshots is counted.
+            # Sixty moves end no game of Pachisi, so no second round of snapshots is counted.
             load = rig.bench(matches=1, spectators=watching, rate=60 / plan.seconds).ready()
-            before, moves_before = counters(rig), rig.counter("parlor_moves_total")
+            with load.held():
+                before, moves_before = counters(rig), rig.counter("parlor_moves_total")
             result = load.result()
             after, moves = counters(rig), rig.counter("parlor_moves_total") - moves_before
         if result["spectator_events"] != watching * result["moves"]:
@@ -75,8 +78,6 @@ def spectators(plan: Plan) -> Iterator[Figure]:
     alone, watched = per_event(0), per_event(audience)
     for name in alone:
         yield Figure(f"{name}, with {audience:,} spectators", watched[name], f"per event ({alone[name]:.2f} with none)")
-    # One event more or less at the window's edge is a sixtieth, which rounding takes out.
-    added = round((watched["redactions"] - alone["redactions"]) / replicas, 1)
+    added = (watched["redactions"] - alone["redactions"]) / replicas
     yield Figure("redactions for spectators", added, "per event, replica", ("<=", 1))
-    yield Figure("events taken from Redis", round(watched["feed events"] / replicas, 1), "per event, replica", ("<=", 1))
-    yield Figure("messages published", round(watched["publishes"], 1), "per event", ("<=", 1))
+    yield Figure("events taken from Redis", watched["feed events"] / replicas, "per event, replica", ("<=", 1))

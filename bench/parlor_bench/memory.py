@@ -50,8 +50,11 @@ def redis_bytes(plan: Plan) -> Iterator[Figure]:
             empty = data_bytes(rig)
             rig.special("stock", game, count).result()
             stocked = data_bytes(rig)
-            played = rig.bench(game=game, matches=plan.scaled(20)).result()
+            matches = moves = 0.0
+            while moves < plan.scaled(20_000):
+                played = rig.bench(game=game, matches=plan.scaled(10), seconds=plan.seconds / 2).result()
+                matches, moves = matches + played["matches"], moves + played["moves"]
             per_match = (stocked - empty) / count
-            per_move = (data_bytes(rig) - stocked - played["matches"] * per_match) / played["moves"]
+            per_move = (data_bytes(rig) - stocked - matches * per_match) / moves
         yield Figure(f"{game}, a match", per_match, "bytes", ("<=", 2048))
         yield Figure(f"{game}, a move", per_move, "bytes", ("<=", 200))

@@ -36,10 +36,13 @@ def openspiel(games: int) -> Result:
     return {"steps": played * rolls / SAMPLE_GAMES / (time.perf_counter() - began) / 1e6}
 
 
-def parlor() -> Result:
+def parlor(plan: Plan) -> Result:
     """Reads the median of the two-seat benchmark in crates/games."""
-    argv = ["cargo", "bench", "--quiet", "--locked", "--package", "parlor-games", "--bench", "games", "--"]
-    ran = subprocess.run([*argv, "--color=never", "pachisi_roll_and_move_steps::2"], cwd=ROOT, capture_output=True, text=True)
+    profile = "dev" if plan.binaries.name == "debug" else "release"
+    argv = ["cargo", "bench", "--quiet", "--locked", "--workspace", f"--profile={profile}", "--bench=games", "--"]
+    ran = subprocess.run(
+        [*argv, "--color=never", "pachisi_roll_and_move_steps::2"], cwd=ROOT, capture_output=True, text=True
+    )
     # The columns are the fastest, the slowest, the median and the mean.
     rates = re.findall(r"([\d.]+) ([KMG]?)item/s", ran.stdout)
     if len(rates) != 4:
@@ -49,7 +52,7 @@ def parlor() -> Result:
 
 def against_openspiel(plan: Plan) -> Iterator[Figure]:
     """random two-seat games of Pachisi on one core, against OpenSpiel's maedn"""
-    results = plan.medians({"OpenSpiel": lambda: openspiel(plan.scaled(10_000)), "Parlor": parlor})
+    results = plan.medians({"OpenSpiel": lambda: openspiel(plan.scaled(10_000)), "Parlor": lambda: parlor(plan)})
     for name, result in results.items():
         yield Figure(name, result["steps"], "million steps a second")
     yield Figure("Parlor / OpenSpiel", results["Parlor"]["steps"] / results["OpenSpiel"]["steps"], "x", (">=", 5))

@@ -2,13 +2,14 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -72,6 +73,14 @@ class Load:
         self._line("measuring")
         return self
 
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keeps the load still, so that several counters can be read at the same point."""
+        self.process.send_signal(signal.SIGSTOP)
+        time.sleep(0.5)
+        yield
+        self.process.send_signal(signal.SIGCONT)
+
     def result(self) -> Result:
         return dict(json.loads(self._line("{")))
 
@@ -81,7 +90,7 @@ class Load:
             if line.startswith(start):
                 return line
             said += line
-        raise BenchError(f"the load failed: {said[-500:].strip()}")
+        raise BenchError(f"the load failed: {said[:500].strip()}")
 
 
 def cpu_seconds(processes: Iterable[Process]) -> float:

@@ -15,7 +15,8 @@ def paced_latency(plan: Plan) -> Iterator[Figure]:
     peers = {name: partial(run_peer, plan, name, RATE=rate) for name in PEERS}
     results = plan.medians(peers | {"Parlor": partial(run_parlor, plan, rate=rate)})
     for name, result in results.items():
-        details = f"p50 {result['p50_ms']:.2f} ms, {result['moves'] / plan.seconds:.0f} moves/s, {result['us']:.0f} us CPU"
+        pace = result["moves"] / plan.seconds
+        details = f"p50 {result['p50_ms']:.2f} ms, {pace:.0f} moves/s, {result['us']:.0f} us CPU per move"
         yield Figure(name, result["p99_ms"], f"ms p99 ({details})")
     for name in PEERS:
         yield Figure(f"Parlor / {name}", results["Parlor"]["p99_ms"] / results[name]["p99_ms"], "x", ("<", 1))
@@ -34,7 +35,7 @@ def clocks_due_together(plan: Plan) -> Iterator[Figure]:
     """10,000 turn clocks that run out together (one round)"""
     count = plan.scaled(10_000)
     with Parlor(plan) as rig:
-        result = rig.special("clocks", count, 5 + count // 1000).result()
+        result = rig.special("clocks", count, 5 + round(2 * plan.seconds)).result()
     yield Figure("first to last deadline", result["spread_ms"], "ms")
     yield Figure("median lateness", result["p50_ms"], "ms")
     yield Figure("greatest lateness", result["max_ms"], "ms")
