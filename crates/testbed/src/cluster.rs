@@ -21,12 +21,16 @@ impl Cluster {
         Self::start_with(Options::default(), 0).await
     }
 
-    /// Starts three primaries with `replicas` each. With replicas, a node counts as failed after two seconds.
-    pub async fn start_with(options: Options, replicas: usize) -> Self {
-        let timeout = if replicas == 0 { 15_000 } else { 2000 };
-        let options = options.config(format!("cluster-node-timeout {timeout}")).config(
-            "cluster-replica-validity-factor 0\ncluster-allow-replica-migration no\nrepl-ping-replica-period 1",
-        );
+    /// Starts three primaries with `replicas` each. With replicas, a node counts as failed after two seconds, unless
+    /// the options set `cluster-node-timeout`.
+    pub async fn start_with(mut options: Options, replicas: usize) -> Self {
+        let defaults = [
+            if replicas == 0 { "cluster-node-timeout 15000" } else { "cluster-node-timeout 2000" },
+            "cluster-replica-validity-factor 0",
+            "cluster-allow-replica-migration no",
+            "repl-ping-replica-period 1",
+        ];
+        options.config.splice(0..0, defaults.map(str::to_owned));
         let mut nodes = Vec::new();
         for _ in 0..SHARDS * (1 + replicas) {
             nodes.push(Redis::launch(options.clone(), Role::ClusterNode).await);

@@ -43,6 +43,8 @@ impl Sentinel {
             let sentinel = Redis::launch(watching.clone(), Role::Sentinel).await;
             // By default a sentinel takes some ten seconds to notice each step of a failover.
             sentinel.command::<()>(&["SENTINEL", "DEBUG", "INFO-PERIOD", "500", "PUBLISH-PERIOD", "250"]).await;
+            // And it stands aside for half a minute if a busy machine keeps it waiting for two seconds.
+            sentinel.command::<()>(&["SENTINEL", "DEBUG", "TILT-TRIGGER", "60000"]).await;
             sentinels.push(sentinel);
         }
         let sentinel = Self { nodes, sentinels, options };

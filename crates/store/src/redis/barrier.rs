@@ -5,10 +5,10 @@
 
 use std::sync::Arc;
 
-use redis::cmd;
+use redis::{RedisError, Value, cmd};
 use tokio::sync::{mpsc, oneshot};
 
-use super::dial::{Trouble, Wire, explain, promptly};
+use super::dial::{Trouble, Wire, explain, read};
 use super::keys::Partitions;
 use super::scripts::TOUCH;
 use super::session::History;
@@ -36,10 +36,9 @@ impl Barrier {
         }
         let (calls, mut queue) = mpsc::unbounded_channel::<oneshot::Sender<()>>();
         let serve = async move {
-            let address = waiter.wire.address.clone();
             let mut batch = Vec::new();
             while queue.recv_many(&mut batch, usize::MAX).await > 0 {
-                if let Err(trouble) = promptly(&address, waiter.wait()).await {
+                if let Err(trouble) = waiter.wait().await {
                     return trouble;
                 }
                 for call in batch.drain(..) {
@@ -74,31 +73,31 @@ impl Waiter {
     }
 
     async fn wait(&mut self) -> Result<(), Trouble> {
-        self.touch().await?;
-        let replicas = self.wire.ask(cmd("WAIT").arg(self.site.min_replicas).arg(WAIT_MILLIS)).await?;
-        self.enough(replicas)?;
-        // Had the node been demoted and promoted again meanwhile, its replicas would have confirmed other data.
-        let answer = self.wire.ask(&History::question()).await?;
-        self.history.check(&self.wire.address, answer)
-    }
-
-    /// Any partition will do, but a node takes no new key in a slot that is leaving it.
-    async fn touch(&mut self) -> Result<(), Trouble> {
+        let address = self.wire.address.clone();
+        let failed = |error: RedisError| explain(&address, &error);
+        // A write in any partition will do, but a node takes no new key in a slot that is leaving it.
         for _ in 0..Partition::COUNT {
-            let touch = cmd("EVAL").arg(TOUCH.source()).arg(1).arg(self.site.keys.scratch(self.partition)).take();
-            let mut touched = self.wire.query::<()>(&touch).await;
-            if touched.as_ref().is_err_and(|error| error.code() == Some("MOVED")) {
-                self.wire.ask::<()>(&cmd("ASKING")).await?;
-                touched = self.wire.query(&touch).await;
-            }
-            match touched {
+            let [_, touched, replicas, history] = self.round().await.map_err(failed)?;
+            match read::<()>(touched) {
                 Err(error) if matches!(error.code(), Some("MOVED" | "ASK")) => {
                     self.partition = Partition::of(self.partition.number() + 1);
                 }
-                touched => return touched.map_err(|error| explain(&self.wire.address, &error)),
+                touched => {
+                    self.enough(touched.and_then(|()| read(replicas)).map_err(failed)?)?;
+                    // Had the node been demoted and promoted again, its replicas would have confirmed other data.
+                    return self.history.check(&address, read(history).map_err(failed)?);
+                }
             }
         }
-        Err(format!("Redis at {} holds no partition any more", self.wire.address))
+        Err(format!("Redis at {address} holds no partition any more"))
+    }
+
+    async fn round(&mut self) -> redis::RedisResult<[Value; 4]> {
+        // A node whose only partition is still on its way takes the write after ASKING.
+        let opening = cmd(if self.site.is_cluster() { "ASKING" } else { "PING" });
+        let touch = cmd("EVAL").arg(TOUCH.source()).arg(1).arg(self.site.keys.scratch(self.partition)).take();
+        let wait = cmd("WAIT").arg(self.site.min_replicas).arg(WAIT_MILLIS).take();
+        self.wire.exchange([&opening, &touch, &wait, &History::question()]).await
     }
 
     fn enough(&self, replicas: usize) -> Result<(), Trouble> {

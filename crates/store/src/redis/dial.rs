@@ -1,5 +1,6 @@
 //! Opens a connection to one Redis process: TCP, TLS, and signing in.
 
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -55,7 +56,7 @@ impl Dialer {
 
     pub async fn dial(&self, address: &Address) -> Result<Wire, Trouble> {
         let unreachable = |error| format!("cannot reach Redis at {address}: {error}; start it, or correct --redis-url");
-        let tcp = TcpStream::connect((&*address.host, address.port)).await.map_err(unreachable)?;
+        let tcp = promptly(TcpStream::connect((&*address.host, address.port))).await.map_err(unreachable)?;
         tcp.set_nodelay(true).map_err(unreachable)?;
         let socket: Box<dyn Socket> = match &self.0 {
             None => Box::new(tcp),
@@ -64,25 +65,43 @@ impl Dialer {
                     format!("TLS with Redis at {address} failed: {error}; check its certificate and --redis-ca-file")
                 };
                 let name = ServerName::try_from(address.host.clone()).map_err(|error| failed(&error))?;
-                Box::new(tls.connect(name, tcp).await.map_err(|error| failed(&error))?)
+                Box::new(promptly(tls.connect(name, tcp)).await.map_err(|error| failed(&error))?)
             }
         };
         Ok(Wire { socket, address: address.clone() })
     }
 }
 
-/// A connection that serves one command at a time.
+/// A connection that serves one caller at a time. After any failure but an error reply, it is of no further use.
 pub(super) struct Wire {
     pub socket: Box<dyn Socket>,
     pub address: Address,
 }
 
 impl Wire {
+    /// Sends commands at once, and gives their replies, errors among them.
+    pub async fn exchange<const N: usize>(&mut self, commands: [&Cmd; N]) -> RedisResult<[Value; N]> {
+        promptly(async {
+            self.socket.write_all(&commands.map(Cmd::get_packed_command).concat()).await?;
+            self.socket.flush().await?;
+            let (mut replies, mut decoder) = ([const { Value::Nil }; N], Default::default());
+            for reply in &mut replies {
+                *reply = redis::parse_redis_value_async(&mut decoder, &mut self.socket).await?;
+            }
+            Ok(replies)
+        })
+        .await
+    }
+
     pub async fn query<T: FromRedisValue>(&mut self, command: &Cmd) -> RedisResult<T> {
-        self.socket.write_all(&command.get_packed_command()).await?;
-        self.socket.flush().await?;
-        let reply: Value = redis::parse_redis_value_async(&mut Default::default(), &mut self.socket).await?;
-        Ok(T::from_redis_value(reply.extract_error()?)?)
+        let [reply] = self.exchange([command]).await?;
+        read(reply)
+    }
+
+    /// Sends a command that Redis may refuse, and says whether it took it.
+    pub async fn attempt(&mut self, command: &Cmd) -> Result<bool, Trouble> {
+        let [reply] = self.exchange([command]).await.map_err(|error| explain(&self.address, &error))?;
+        Ok(!matches!(reply, Value::ServerError(_)))
     }
 
     /// Like [`Self::query`], with a failure put for the operator.
@@ -124,16 +143,14 @@ pub(super) fn explain(address: &Address, error: &RedisError) -> Trouble {
     format!("Redis at {address} failed: {words}{mend}")
 }
 
-/// Gives up on `work` after [`SILENCE`].
-pub(super) async fn promptly<T>(
-    address: &Address,
-    work: impl Future<Output = Result<T, Trouble>>,
-) -> Result<T, Trouble> {
-    tokio::time::timeout(SILENCE, work).await.unwrap_or_else(|_| {
-        Err(format!(
-            "Redis at {address} did not answer within {SILENCE:?}; check it, the network, and the URL's scheme"
-        ))
-    })
+pub(super) fn read<T: FromRedisValue>(reply: Value) -> RedisResult<T> {
+    Ok(T::from_redis_value(reply.extract_error()?)?)
+}
+
+/// Gives up on one round trip after [`SILENCE`].
+pub(super) async fn promptly<T, E: From<io::Error>>(trip: impl Future<Output = Result<T, E>>) -> Result<T, E> {
+    let silent = || io::Error::new(io::ErrorKind::TimedOut, format!("no answer within {SILENCE:?}"));
+    tokio::time::timeout(SILENCE, trip).await.unwrap_or_else(|_| Err(silent().into()))
 }
 
 /// The text that INFO answers with.

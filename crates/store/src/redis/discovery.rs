@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use redis::{Value, cmd};
 use tokio::time::timeout;
 
-use super::dial::{Info, Trouble, Wire, explain, promptly};
+use super::dial::{Info, Trouble, Wire, explain};
 use super::keys::Partitions;
 use super::site::Site;
 use super::url::{Address, Login, Topology};
@@ -56,8 +56,7 @@ impl Discovery {
     /// Believes the sentinel with the newest configuration, since one that was cut off still names the old primary.
     async fn ask_sentinels(&self, name: &str, login: Option<&Login>) -> Result<Address, Trouble> {
         let hosts = self.site.url.hosts.iter();
-        let mut answers: FuturesUnordered<_> =
-            hosts.map(|address| promptly(address, self.ask_sentinel(address, name, login))).collect();
+        let mut answers: FuturesUnordered<_> = hosts.map(|address| self.ask_sentinel(address, name, login)).collect();
         let mut best = Err(Trouble::new());
         loop {
             let next =
@@ -101,7 +100,7 @@ impl Discovery {
     /// Sentinels have no password, the primary's, or one of their own.
     async fn dial_sentinel(&self, address: &Address, own: Option<&Login>) -> Result<Wire, Trouble> {
         let mut wire = self.site.dialer.dial(address).await?;
-        let locked = own.is_some() || wire.query::<()>(&cmd("PING")).await.is_err_and(|error| error.code().is_some());
+        let locked = own.is_some() || !wire.attempt(&cmd("PING")).await?;
         if let Some(login) = own.or(self.site.url.login.as_ref()).filter(|_| locked) {
             let hint = |trouble| format!("{trouble} (a sentinel's own go in ?sentinel_username=…&sentinel_password=…)");
             wire.sign_in(login).await.map_err(hint)?;
@@ -115,7 +114,7 @@ impl Discovery {
         let mut answers = FuturesUnordered::new();
         let mut trouble = Trouble::new();
         loop {
-            answers.extend(nodes.next().map(|address| promptly(address, self.ask_node(address))));
+            answers.extend(nodes.next().map(|address| self.ask_node(address)));
             match timeout(GRACE, answers.next()).await {
                 Ok(Some(Ok(answer))) => return Ok(answer),
                 Ok(Some(Err(failure))) => trouble = failure,

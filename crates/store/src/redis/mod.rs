@@ -22,6 +22,7 @@ mod subscriber;
 mod url;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -51,7 +52,13 @@ impl Redis {
     pub async fn open(config: &RedisConfig) -> std::result::Result<Self, OpenError> {
         let site = Arc::new(Site::new(config)?);
         let mut discovery = Discovery::new(site.clone());
-        let map = discovery.map().await.map_err(OpenError)?;
+        let began = Instant::now();
+        let map = match discovery.map().await {
+            // A machine that is busy starting up gets a second chance.
+            Err(_) if began.elapsed() >= dial::SILENCE => discovery.map().await,
+            found => found,
+        };
+        let map = map.map_err(OpenError)?;
         let routes = Arc::new(Routes::new());
         let maintenance = JoinSet::from_iter([routes.clone().maintain(site.clone(), discovery, map)]);
         let store = Self { site, routes, _maintenance: maintenance };

@@ -8,7 +8,7 @@ use tokio::sync::{Notify, watch};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
-use super::dial::{SILENCE, Trouble, promptly};
+use super::dial::{SILENCE, Trouble};
 use super::discovery::{Discovery, Map};
 use super::keys::Partitions;
 use super::session::{PULSE, Session};
@@ -74,7 +74,7 @@ impl Routes {
             |table: &Table| table.partitions.iter().all(|route| !matches!(route, Route::Down { why: None, .. }));
         let up = |table: &Table| table.partitions.iter().all(|route| matches!(route, Route::Up(_)));
         let began = Instant::now();
-        drop(timeout(2 * SILENCE, table.wait_for(tried)).await);
+        drop(timeout(10 * SILENCE, table.wait_for(tried)).await);
         drop(timeout(began.elapsed().max(PATIENCE / 2), table.wait_for(up)).await);
         Partition::all().try_for_each(|partition| self.now(partition).map(drop))
     }
@@ -117,20 +117,23 @@ impl Routes {
 
     /// Opens one session after another with a primary.
     async fn keep(self: Arc<Self>, site: Arc<Site>, address: Address, held: Partitions) {
-        let mut lost = false;
+        // The last trouble that was logged. Before the first session there is none, as opening reports its own.
+        let mut logged = None;
         loop {
             let began = Instant::now();
-            let why = match promptly(&address, Session::open(&site, &address, held)).await {
+            let why = match Session::open(&site, &address, held).await {
                 Ok((session, life)) => {
-                    tracing::info!(%address, partitions = held.iter().count(), again = lost, "connected to Redis");
+                    tracing::info!(%address, partitions = held.iter().count(), "connected to Redis");
                     self.raise(&session, held);
-                    let why = life.await;
-                    tracing::warn!(why, "lost Redis; connecting again");
-                    lost = true;
-                    why
+                    logged = Some(Trouble::new());
+                    life.await
                 }
                 Err(why) => why,
             };
+            if let Some(logged) = logged.as_mut().filter(|logged| **logged != why) {
+                tracing::warn!(why, "Redis is unavailable; trying again");
+                logged.clone_from(&why);
+            }
             self.lower(&address, held, why);
             self.doubt();
             tokio::time::sleep_until(began + 2 * PAUSE).await;

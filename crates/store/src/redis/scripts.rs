@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use redis::{Cmd, Pipeline};
+use redis::{Cmd, cmd};
 
 pub(super) struct Script {
     source: String,
@@ -39,11 +39,8 @@ impl Script {
     }
 }
 
-/// Loads every script that is called by its hash.
-pub(super) fn load() -> Pipeline {
-    let mut pipeline = redis::pipe();
-    for script in [&COMMIT, &CLEANUP, &COUNT_DUE, &CLAIM, &WRITABLE] {
-        pipeline.cmd("SCRIPT").arg("LOAD").arg(script.source());
-    }
-    pipeline
+/// The commands that load every script that is called by its hash.
+pub(super) fn loads() -> [Cmd; 5] {
+    [&COMMIT, &CLEANUP, &COUNT_DUE, &CLAIM, &WRITABLE]
+        .map(|script| cmd("SCRIPT").arg("LOAD").arg(script.source()).take())
 }

@@ -6,13 +6,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::{BoxFuture, FutureExt};
+use futures_util::future::{BoxFuture, FutureExt, try_join_all};
 use redis::aio::MultiplexedConnection;
 use redis::{Cmd, RedisResult, Value, cmd};
 use tokio::sync::mpsc;
 
 use super::barrier::Barrier;
-use super::dial::{Info, Trouble, Wire, explain, promptly};
+use super::dial::{Info, Trouble, Wire, explain, promptly, read};
 use super::keys::Partitions;
 use super::scripts;
 use super::site::Site;
@@ -43,8 +43,8 @@ impl Session {
         let info = Info(wire.ask(&cmd("INFO")).await?);
         check(site, address, &info)?;
         let history = History(info.get("master_replid").to_owned());
-        for load in scripts::load().cmd_iter() {
-            wire.ask::<()>(load).await?;
+        for loaded in wire.exchange(scripts::loads().each_ref()).await.map_err(|error| explain(address, &error))? {
+            read::<()>(loaded).map_err(|error| explain(address, &error))?;
         }
 
         let id = format!("{:016x}", rand::random::<u64>());
@@ -86,7 +86,8 @@ impl Session {
     }
 
     pub async fn load_scripts(&self) -> RedisResult<()> {
-        scripts::load().exec_async(&mut self.commands.clone()).await
+        let loads = scripts::loads();
+        try_join_all(loads.iter().map(|load| self.send(load, false))).await.map(drop)
     }
 
     pub fn end(&self, why: Trouble) {
@@ -149,8 +150,9 @@ fn check(site: &Site, address: &Address, info: &Info) -> Result<(), Trouble> {
 async fn watch(mut commands: MultiplexedConnection, address: Address, history: History) -> Trouble {
     loop {
         tokio::time::sleep(PULSE).await;
-        let ask = async { History::question().query_async(&mut commands).await.map_err(|e| explain(&address, &e)) };
-        if let Err(trouble) = promptly(&address, ask).await.and_then(|answer| history.check(&address, answer)) {
+        let answer = promptly(History::question().query_async(&mut commands)).await;
+        let answer = answer.map_err(|error| explain(&address, &error));
+        if let Err(trouble) = answer.and_then(|answer| history.check(&address, answer)) {
             return trouble;
         }
     }

@@ -41,7 +41,7 @@ impl Site {
             wire.sign_in(login).await?;
         }
         // The name only helps whoever reads CLIENT LIST, so the user need not be allowed to set it.
-        let _ = wire.query::<()>(cmd("CLIENT").arg("SETNAME").arg("parlor")).await;
+        wire.attempt(cmd("CLIENT").arg("SETNAME").arg("parlor")).await?;
         if self.url.database != 0 {
             wire.ask::<()>(cmd("SELECT").arg(self.url.database)).await?;
         }

@@ -111,18 +111,14 @@ impl Line {
             cmd(command).arg(&channel).arg([&*channel, &self.session].concat()).write_packed_command(&mut commands);
         }
         cmd("PING").write_packed_command(&mut commands);
-        let address = self.address.clone();
-        promptly(&address, async {
-            let sent = async { self.writer.write_all(&commands).await.and(self.writer.flush().await) };
-            sent.await.map_err(|error| explain(&address, &error.into()))?;
-            loop {
-                let reply = self.replies.next().await;
-                if self.hear(reply)? == Heard::Pong {
-                    return Ok(());
-                }
+        let sent = promptly(async { self.writer.write_all(&commands).await.and(self.writer.flush().await) }).await;
+        sent.map_err(|error| explain(&self.address, &error.into()))?;
+        loop {
+            let reply = promptly(async { self.replies.next().await.transpose() }).await.transpose();
+            if self.hear(reply)? == Heard::Pong {
+                return Ok(());
             }
-        })
-        .await
+        }
     }
 
     fn hear(&self, reply: Option<RedisResult<Value>>) -> Result<Heard, Trouble> {

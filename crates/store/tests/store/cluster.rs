@@ -30,7 +30,8 @@ async fn partitions_spread_evenly_under_names_that_never_change() {
 
 #[tokio::test]
 async fn play_and_delivery_go_on_while_a_populated_slot_moves() {
-    let (cluster, key) = (Cluster::start_with(Options::default(), 1).await, key(0, "match"));
+    let (cluster, key) =
+        (Cluster::start_with(Options::default().config("cluster-node-timeout 15000"), 1).await, key(0, "match"));
     let (store, other) = pair(RedisConfig { min_replicas: 1, ..RedisConfig::new(cluster.url()) }).await;
     let (ear, _subscription) = Ear::on(&*other, &key).await;
     let mut version =

@@ -40,7 +40,7 @@ async fn a_cluster_keeps_the_contract() {
 
 #[tokio::test]
 async fn a_cluster_with_tls_a_user_and_replicas_keeps_the_contract() {
-    let cluster = Cluster::start_with(Options::default().secure(), 1).await;
+    let cluster = Cluster::start_with(Options::default().secure().config("cluster-node-timeout 15000"), 1).await;
     for node in cluster.nodes() {
         node.command::<()>(&["ACL", "SETUSER", "parlor", "+scan"]).await;
     }
