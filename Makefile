@@ -17,7 +17,7 @@ WORKSPACE := --workspace --locked
 FRAGMENTS := $(wildcard bench/tasks.mk clients/*/tasks.mk deploy/tasks.mk)
 FRAGMENT_TASKS := $(shell sed -n 's/^\([a-z-]*\):.* \#\# .*/\1/p' $(FRAGMENTS) /dev/null)
 
-.PHONY: help build run test churn settings-docs lint lint-rust lint-proto lint-shell fmt ci dist test-dist
+.PHONY: help build run test chaos churn settings-docs lint lint-rust lint-proto lint-shell fmt ci dist test-dist
 .PHONY: bot-table bench-games
 
 help: ## List the tasks
@@ -39,6 +39,11 @@ churn: build ## Open and drop 10,000 streams beside 500 unread ones, and show wh
 
 settings-docs: build ## Rewrite docs/settings.md from `parlor serve --help`
 	REWRITE_SETTINGS_PAGE=1 cargo test $(WORKSPACE) --test edge settings::
+
+chaos: ## Play 100,000 moves through 100 faults, and check the history; see ARGS="--help"
+	@scripts/need redis-server
+	cargo build $(WORKSPACE) --release --bin parlor --bin chaos
+	PARLOR_BIN=$(abspath $(CARGO_TARGET_DIR))/release/parlor $(CARGO_TARGET_DIR)/release/chaos $(ARGS)
 
 lint: lint-rust lint-proto lint-shell $(filter lint-%,$(FRAGMENT_TASKS)) ## Run every linter
 

@@ -16,6 +16,7 @@
 //! Nothing here retries a call, so a test sees exactly what the server answered. A step that is only set-up panics
 //! when it fails; a call that a test may want refused returns a `Result`.
 
+pub mod chaos;
 pub mod churn;
 mod feed;
 mod play;

@@ -1,0 +1,165 @@
+//! Judges a match's history against the guarantees, each by its name.
+
+mod secrets;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
+use std::fmt;
+
+use parlor_proto::v1::event::Kind;
+use parlor_proto::v1::{Event, Moved, Rating};
+
+use super::history::{History, Viewer};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Breach {
+    /// What a client was told or shown is not in the log.
+    Lost,
+    /// A move is in the log more often than it was accepted, or a stream brought an event again.
+    Doubled,
+    /// The log or a stream skips an event, or stops short of the end.
+    Gap,
+    /// The log or a stream has events in the wrong order.
+    Reordered,
+    /// A seat moved out of turn, or timed out early.
+    Untimely,
+    /// A viewer was shown what it may not know.
+    Leaked,
+    /// A player's rating is not what its matches make it.
+    Misrated,
+}
+
+#[derive(Debug)]
+pub(super) struct Violation(pub Breach, pub String);
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {}", self.0, self.1)
+    }
+}
+
+type Verdict = Result<(), Violation>;
+
+fn require(holds: bool, breach: Breach, what: impl FnOnce() -> String) -> Verdict {
+    if holds { Ok(()) } else { Err(Violation(breach, what())) }
+}
+
+/// Finds the first thing that is wrong.
+pub(super) fn history(history: &History) -> Verdict {
+    let log = &history.log;
+    numbered("the log", 0, log)?;
+    require(matches!(log.last().and_then(|last| last.kind.as_ref()), Some(Kind::Ended(_))), Breach::Gap, || {
+        "the log does not close with Ended".to_owned()
+    })?;
+    each_move_once(history)?;
+    timely(log)?;
+    for viewer in &history.viewers {
+        stream(log, viewer)?;
+        secrets::kept_from(viewer)?;
+    }
+    Ok(())
+}
+
+/// Gapless, once and in order.
+fn numbered(whose: &str, after: u32, events: &[Event]) -> Verdict {
+    for (at, (due, event)) in (after + 1..).zip(events).enumerate() {
+        let breach = match event.sequence {
+            found if found == due => continue,
+            found if found < due => Breach::Doubled,
+            _ if events[at..].iter().any(|later| later.sequence == due) => Breach::Reordered,
+            _ => Breach::Gap,
+        };
+        return Err(Violation(breach, format!("{whose} has event {} in the place of {due}", event.sequence)));
+    }
+    Ok(())
+}
+
+fn logged(log: &[Event], sequence: u32) -> Option<&Event> {
+    log.get(sequence.checked_sub(1)? as usize)
+}
+
+fn moved(event: &Event) -> Option<&Moved> {
+    if let Some(Kind::Moved(moved)) = &event.kind { Some(moved) } else { None }
+}
+
+/// Accepted moves and the log's moves by people match one to one. Every move was sent until its fate was known.
+fn each_move_once(history: &History) -> Verdict {
+    let mut accepted = HashSet::new();
+    for viewer in &history.viewers {
+        for submission in &viewer.submissions {
+            let Some(first) = submission.answers.first() else { continue };
+            let name = || format!("the move of seat {:?} that was accepted as event {}", viewer.seat, first.sequence);
+            let kept = logged(&history.log, first.sequence).filter(|event| event.tag == first.tag).and_then(moved);
+            let same = |moved: &Moved| {
+                Some(moved.seat) == viewer.seat && !moved.automatic && moved.r#move.as_ref() == Some(&submission.chosen)
+            };
+            require(kept.is_some_and(same), Breach::Lost, || format!("{} is not in the log", name()))?;
+            require(accepted.insert(first.sequence), Breach::Lost, || format!("{} is another's too", name()))?;
+            let later = first.sequence > submission.expected_sequence;
+            require(later, Breach::Reordered, || format!("{} precedes its position", name()))?;
+            let alike = submission.answers.iter().all(|answer| answer == first);
+            require(alike, Breach::Doubled, || format!("{} got another answer when sent again", name()))?;
+        }
+    }
+    for event in history.log.iter().filter(|event| moved(event).is_some_and(|moved| !moved.automatic)) {
+        let known = accepted.contains(&event.sequence);
+        require(known, Breach::Doubled, || format!("event {} is a move that nobody was told of", event.sequence))?;
+    }
+    Ok(())
+}
+
+/// A bot or a clock that fired twice would act for a seat whose turn, or whose time, has not come.
+fn timely(log: &[Event]) -> Verdict {
+    for (before, event) in log.iter().zip(log.iter().skip(1)) {
+        let position = before.position.as_ref();
+        let on_turn = |seat| position.is_some_and(|position| position.seats_to_move.contains(&seat));
+        let [deadline, time] =
+            [position.and_then(|at| at.deadline), event.time].map(|t| t.map(|t| (t.seconds, t.nanos)));
+        let holds = match &event.kind {
+            Some(Kind::Moved(moved)) => on_turn(moved.seat),
+            Some(Kind::Forfeited(lost)) if lost.timed_out => {
+                on_turn(lost.seat) && deadline.is_some() && deadline <= time
+            }
+            _ => true,
+        };
+        require(holds, Breach::Untimely, || format!("event {} was not due", event.sequence))?;
+    }
+    Ok(())
+}
+
+/// A stream is the rest of the log, but for what is hidden from its viewer.
+fn stream(log: &[Event], viewer: &Viewer) -> Verdict {
+    let whose = format!("the stream of seat {:?}", viewer.seat);
+    let after = viewer.snapshot.as_ref().map_or(0, |snapshot| snapshot.sequence);
+    if let Some(snapshot) = &viewer.snapshot {
+        let kept = logged(log, after).is_some_and(|event| event.tag == snapshot.tag);
+        require(kept, Breach::Lost, || format!("{whose} began at an event {after} that is not in the log"))?;
+    }
+    numbered(&whose, after, &viewer.events)?;
+    for seen in &viewer.events {
+        let kept = logged(log, seen.sequence).is_some_and(|event| {
+            let same_kind = match (moved(event), moved(seen)) {
+                (Some(whole), Some(shown)) if shown.r#move.is_none() => {
+                    Moved { r#move: None, ..whole.clone() } == *shown
+                }
+                _ => event.kind == seen.kind,
+            };
+            same_kind && (event.tag, event.time) == (seen.tag, seen.time)
+        });
+        require(kept, Breach::Lost, || format!("{whose} had an event {} that is not in the log", seen.sequence))?;
+    }
+    let end = after as usize + viewer.events.len();
+    require(end == log.len(), Breach::Gap, || format!("{whose} closed after event {end} of {}", log.len()))
+}
+
+/// Judges the ratings of a player whose only rated match, among newcomers, ended with `places` (none if aborted).
+pub(super) fn rating(ratings: &[Rating], game: &str, places: &[u32], seat: usize) -> Verdict {
+    /// What Weng-Lin gives a newcomer for each newcomer beaten, and takes for each lost to.
+    const POINTS: f64 = 79.06;
+    let due = places.get(seat).map(|own| {
+        let lead: f64 = places.iter().map(|other| f64::from(other.cmp(own) as i8)).sum();
+        Rating { game_id: game.to_owned(), value: (1500.0 + POINTS * lead).round() as i32, matches: 1 }
+    });
+    require(ratings == due.as_slice(), Breach::Misrated, || format!("seat {seat} of {places:?} has {ratings:?}"))
+}

@@ -1,0 +1,110 @@
+//! The checker catches each kind of violation, in a history that is otherwise sound.
+
+use parlor_proto::games::droid_rps::v1::{self as droid, r#move::Action};
+use parlor_proto::v1::{Ended, Forfeited, GameView, Move, Position, Started, game_view, r#move};
+use prost_types::Timestamp;
+
+use super::*;
+use crate::chaos::history::Submission;
+
+fn shot() -> Move {
+    Move { game: Some(r#move::Game::DroidRps(droid::Move { action: Some(Action::Shoot(1)) })) }
+}
+
+fn event(sequence: u32, kind: Kind) -> Event {
+    let at = |seconds| Some(Timestamp { seconds, nanos: 0 });
+    let position = Position { seats_to_move: vec![0], deadline: at(100), ..Position::default() };
+    Event { sequence, tag: 1000 + sequence, time: at(1), kind: Some(kind), position: Some(position), your_seat: None }
+}
+
+/// The start, three secret moves by seat 0, and the end, as seat 0 and a spectator saw them.
+fn sound() -> History {
+    let moved = |r#move| Kind::Moved(Moved { r#move, ..Moved::default() });
+    let events = |chosen: Option<Move>, your_seat| {
+        let moves = (2..5).map(|sequence| event(sequence, moved(chosen.clone())));
+        let all = [event(1, Kind::Started(Started::default()))].into_iter().chain(moves);
+        all.chain([event(5, Kind::Ended(Ended::default()))]).map(|event| Event { your_seat, ..event }).collect()
+    };
+    let own: Vec<Event> = events(Some(shot()), Some(0));
+    let submit = |answer: &Event| Submission {
+        expected_sequence: answer.sequence - 1,
+        chosen: shot(),
+        answers: vec![answer.clone(); 2],
+    };
+    let player =
+        Viewer { seat: Some(0), snapshot: None, submissions: own[1..4].iter().map(submit).collect(), events: own };
+    let spectator = Viewer { events: events(None, None), ..Viewer::default() };
+    History { log: events(Some(shot()), None), viewers: vec![player, spectator] }
+}
+
+fn breach(spoil: impl FnOnce(&mut History)) -> Option<Breach> {
+    let mut spoiled = sound();
+    spoil(&mut spoiled);
+    history(&spoiled).err().map(|violation| violation.0)
+}
+
+#[test]
+fn a_sound_history_passes() {
+    assert_eq!(breach(|_| {}), None);
+}
+
+#[test]
+fn a_lost_event_is_caught() {
+    assert_eq!(breach(|h| h.log[2].tag = 7), Some(Breach::Lost), "the number was used again");
+    assert_eq!(breach(|h| h.viewers[1].events[2].tag = 7), Some(Breach::Lost), "only a spectator saw it");
+    assert_eq!(breach(|h| h.viewers[0].submissions[2].answers[0].sequence = 9), Some(Breach::Lost));
+    assert_eq!(breach(|h| h.viewers[0].submissions[0].chosen = Move::default()), Some(Breach::Lost));
+}
+
+#[test]
+fn a_gap_is_caught() {
+    assert_eq!(breach(|h| drop(h.log.remove(2))), Some(Breach::Gap));
+    assert_eq!(breach(|h| drop(h.viewers[1].events.remove(2))), Some(Breach::Gap));
+    assert_eq!(breach(|h| drop(h.viewers[1].events.pop())), Some(Breach::Gap));
+}
+
+#[test]
+fn a_doubled_event_is_caught() {
+    assert_eq!(breach(|h| drop(h.viewers[0].submissions.remove(1))), Some(Breach::Doubled), "applied twice");
+    assert_eq!(breach(|h| h.viewers[0].submissions[1].answers.clear()), Some(Breach::Doubled), "refused, yet applied");
+    assert_eq!(breach(|h| h.viewers[0].submissions[0].answers[1].sequence = 3), Some(Breach::Doubled));
+    assert_eq!(breach(|h| h.viewers[1].events.insert(1, h.log[0].clone())), Some(Breach::Doubled), "streamed twice");
+}
+
+#[test]
+fn a_reordered_event_is_caught() {
+    assert_eq!(breach(|h| h.log.swap(1, 2)), Some(Breach::Reordered));
+    assert_eq!(breach(|h| h.viewers[1].events.swap(1, 3)), Some(Breach::Reordered));
+    assert_eq!(breach(|h| h.viewers[0].submissions[0].expected_sequence = 3), Some(Breach::Reordered));
+}
+
+#[test]
+fn a_move_out_of_turn_and_an_early_timeout_are_caught() {
+    assert_eq!(breach(|h| h.log[1].position = None), Some(Breach::Untimely));
+    let early = |h: &mut History| {
+        h.viewers[0].submissions.pop();
+        h.log[3].kind = Some(Kind::Forfeited(Forfeited { seat: 0, timed_out: true }));
+    };
+    assert_eq!(breach(early), Some(Breach::Untimely));
+}
+
+#[test]
+fn a_secret_shown_is_caught() {
+    assert_eq!(breach(|h| h.viewers[1].events[1] = h.log[1].clone()), Some(Breach::Leaked), "a secret move");
+    assert_eq!(breach(|h| h.viewers[1].events[0].your_seat = Some(0)), Some(Breach::Leaked), "another's seat");
+    let show = |kind: droid::Kind| {
+        let pieces = vec![droid::Piece { kind: kind.into(), ..droid::Piece::default() }];
+        let view = GameView { game: Some(game_view::Game::DroidRps(droid::View { pieces, ..droid::View::default() })) };
+        breach(|h| h.viewers[1].events[1].position.as_mut().unwrap().view = Some(view))
+    };
+    assert_eq!((show(droid::Kind::Hidden), show(droid::Kind::Flag)), (None, Some(Breach::Leaked)));
+}
+
+#[test]
+fn a_result_counted_never_or_twice_is_caught() {
+    let rated = |value, matches| [Rating { game_id: "pachisi".to_owned(), value, matches }];
+    assert!(rating(&rated(1579, 1), "pachisi", &[1, 2], 0).is_ok() && rating(&[], "pachisi", &[], 0).is_ok());
+    assert!(rating(&[], "pachisi", &[1, 2], 0).is_err());
+    assert!(rating(&rated(1658, 2), "pachisi", &[1, 2], 0).is_err());
+    assert!(rating(&rated(1579, 1), "pachisi", &[1, 2], 1).is_err());
+}

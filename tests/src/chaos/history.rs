@@ -1,0 +1,31 @@
+//! What the clients of one match sent and saw, and what the server finally said of it.
+
+use parlor_proto::v1::{Event, Match, Move};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct History {
+    /// The exported log, with nothing hidden.
+    pub log: Vec<Event>,
+    pub viewers: Vec<Viewer>,
+}
+
+/// A player or a spectator.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Viewer {
+    /// The only seat that it ever held.
+    pub seat: Option<u32>,
+    /// What its stream began with, unless it asked for every event.
+    pub snapshot: Option<Match>,
+    /// What its stream brought, over however many connections.
+    pub events: Vec<Event>,
+    pub submissions: Vec<Submission>,
+}
+
+/// One move, sent until it was accepted or refused, and sometimes again after that.
+#[derive(Clone, Debug)]
+pub(super) struct Submission {
+    pub expected_sequence: u32,
+    pub chosen: Move,
+    /// Empty if it was refused.
+    pub answers: Vec<Event>,
+}

@@ -1,0 +1,53 @@
+//! What a run came to.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::time::Duration;
+
+use super::Fault;
+
+/// The counts and times of a run, and all that was wrong in it.
+#[derive(Debug, Default)]
+pub struct Report {
+    /// Matches played to their end and checked.
+    pub matches: u64,
+    /// Those of them whose ratings were checked.
+    pub rated_matches: u64,
+    /// Acknowledged moves by players.
+    pub moves: u64,
+    /// Moves by bots and stand-ins.
+    pub automatic_moves: u64,
+    /// Seats forfeited by the clock.
+    pub timeouts: u64,
+    /// Events that streams brought.
+    pub deliveries: u64,
+    /// Each fault, and how long after the store could serve again every match had moved on.
+    pub resumes: Vec<(Fault, Duration)>,
+    /// One line for each.
+    pub violations: Vec<String>,
+    /// The replicas' logs, if there was a violation.
+    pub logs: String,
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { matches, rated_matches, moves, automatic_moves, timeouts, deliveries, .. } = self;
+        writeln!(
+            f,
+            "{matches} matches ({rated_matches} rated), {moves} acknowledged moves, {deliveries} events streamed"
+        )?;
+        writeln!(f, "{automatic_moves} moves by bots and stand-ins, {timeouts} forfeits on time")?;
+        let mut by_fault = BTreeMap::<_, Vec<_>>::new();
+        for (fault, resume) in &self.resumes {
+            by_fault.entry(format!("{fault:?}")).or_default().push(resume.as_secs_f64());
+        }
+        writeln!(f, "{:<16} {:>5} {:>14} {:>8}", "fault", "count", "median resume", "worst")?;
+        for (fault, mut times) in by_fault {
+            times.sort_by(f64::total_cmp);
+            let (median, worst) = (times[times.len() / 2], times[times.len() - 1]);
+            writeln!(f, "{fault:<16} {:>5} {median:>12.2} s {worst:>6.2} s", times.len())?;
+        }
+        write!(f, "{} faults, {} violations", self.resumes.len(), self.violations.len())?;
+        self.violations.iter().try_for_each(|violation| write!(f, "\n  {violation}"))
+    }
+}

@@ -1,0 +1,203 @@
+//! Keeps tables of every kind in play, has each match checked as it ends, and audits them all once more at the end.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use futures_util::future::try_join_all;
+use parlor_proto::v1::event::Kind;
+use parlor_proto::v1::{self, BotLevel, ErrorReason, Match, OnTimeout, TableSettings};
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+
+use super::history::{History, Viewer};
+use super::pace::Pace;
+use super::retry::{PAUSE, settled};
+use super::viewer::Sitter;
+use super::{Report, check};
+use crate::{GAMES, PATIENCE, Player, clock, reason_of, table_with};
+
+pub(super) const TURN_TIMEOUT: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Style {
+    Plain,
+    Rated,
+    Bot,
+    Clock(OnTimeout),
+}
+
+/// Table number n keeps style n, and goes through the games.
+const STYLES: [Style; 6] = [
+    Style::Plain,
+    Style::Rated,
+    Style::Bot,
+    Style::Clock(OnTimeout::StandIn),
+    Style::Clock(OnTimeout::Forfeit),
+    Style::Plain,
+];
+
+pub(super) struct Workload {
+    pub pace: Pace,
+    anonymous: Player,
+    winding_down: AtomicBool,
+    tally: Mutex<Tally>,
+}
+
+#[derive(Default)]
+struct Tally {
+    report: Report,
+    /// Each match's last snapshot, and its players if it was rated.
+    ended: Vec<(Match, Vec<Player>)>,
+}
+
+impl Workload {
+    pub fn new(anonymous: Player) -> Self {
+        Self { pace: Pace::default(), anonymous, winding_down: AtomicBool::new(false), tally: Mutex::default() }
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.tally().report.violations.is_empty()
+    }
+
+    /// Has every player resign at its next turn, and no table open.
+    pub fn wind_down(&self) {
+        self.winding_down.store(true, Relaxed);
+    }
+
+    pub fn is_winding_down(&self) -> bool {
+        self.winding_down.load(Relaxed)
+    }
+
+    /// Plays one match after another.
+    pub async fn keep_table(self: Arc<Self>, number: usize, seed: u64) {
+        let (style, mut random) = (STYLES[number % STYLES.len()], StdRng::seed_from_u64(seed));
+        for game in GAMES.into_iter().cycle().skip(number + number / STYLES.len()) {
+            if self.is_winding_down() {
+                return;
+            }
+            if let Err(error) = self.play(game, style, &mut random).await {
+                return self.tally().report.violations.push(format!("{game}, {style:?}: {error:#}"));
+            }
+        }
+    }
+
+    async fn play(&self, game: &str, style: Style, random: &mut StdRng) -> Result<()> {
+        let (id, players) = self.open(game, style, random).await.context("opening a table")?;
+        let seated = players.iter().zip(0..).map(|(player, seat)| (player, Some(seat)));
+        let sitters = seated.chain([(&self.anonymous, None)]).enumerate().map(|(number, (player, seat))| Sitter {
+            workload: self,
+            id: &id,
+            player,
+            number,
+            dawdles: matches!(style, Style::Clock(_)),
+            // Short rated matches put more results at risk.
+            resigns_after: if style == Style::Rated { random.random_range(5..100) } else { u32::MAX },
+            random: StdRng::seed_from_u64(random.random()),
+            record: Viewer { seat, ..Viewer::default() },
+        });
+        let following: Vec<_> = sitters.map(Sitter::follow).collect();
+        if matches!(style, Style::Plain | Style::Rated) {
+            self.pace.watch(&id, following.len());
+        }
+        let viewers = try_join_all(following).await;
+        self.pace.unwatch(&id);
+        let viewers = viewers.with_context(|| format!("match {id}"))?;
+
+        let export = settled(|| self.anonymous.export(&id)).await.with_context(|| format!("exporting {id}"))?;
+        let history = History { log: export.events, viewers };
+        check::history(&history).map_err(|violation| anyhow!("match {id}: {violation}"))?;
+
+        let mut tally = self.tally();
+        for kind in history.log.iter().filter_map(|event| event.kind.as_ref()) {
+            tally.report.automatic_moves += u64::from(matches!(kind, Kind::Moved(moved) if moved.automatic));
+            tally.report.timeouts += u64::from(matches!(kind, Kind::Forfeited(seat) if seat.timed_out));
+        }
+        tally.report.deliveries += history.viewers.iter().map(|viewer| viewer.events.len() as u64).sum::<u64>();
+        tally
+            .ended
+            .push((export.r#match.unwrap_or_default(), if style == Style::Rated { players } else { Vec::new() }));
+        Ok(())
+    }
+
+    /// Fills a table, and gives its id and its people by seat.
+    async fn open(&self, game: &str, style: Style, random: &mut StdRng) -> Result<(String, Vec<Player>)> {
+        let seats = if game == "droid_rps" { 2 } else { random.random_range(2..=4) };
+        let mut players = Vec::new();
+        for _ in 0..seats - u32::from(style == Style::Bot) {
+            let username = (style == Style::Rated).then(|| format!("p{:016x}", random.random::<u64>()));
+            players.push(self.newcomer(username).await?);
+        }
+        let settings = match style {
+            Style::Clock(on_timeout) => clock(TURN_TIMEOUT, on_timeout),
+            _ => TableSettings { rated: style == Style::Rated, ..TableSettings::default() },
+        };
+        let request = v1::CreateMatchRequest { request_id: "only".to_owned(), ..table_with(game, seats, settings) };
+        let id = settled(|| players[0].create(request.clone())).await?.id;
+        for (player, seat) in players.iter().zip(0..).skip(1) {
+            settled(|| player.join_seat(&id, seat)).await?;
+        }
+        if style == Style::Bot {
+            settled(|| players[0].add_bot(&id, BotLevel::Easy, Some(seats - 1))).await?;
+        }
+        Ok((id, players))
+    }
+
+    async fn newcomer(&self, username: Option<String>) -> Result<Player> {
+        let (anyone, password) = (&self.anonymous, Player::PASSWORD.to_owned());
+        let Some(username) = username else {
+            let request = v1::CreateGuestRequest { display_name: "Guest".to_owned() };
+            let made = settled(|| async { anyone.players().create_guest(request.clone()).await }).await?.into_inner();
+            return Ok(anyone.signed_in(made.player, made.session));
+        };
+        let request =
+            v1::CreateAccountRequest { username: username.clone(), password: password.clone(), ..Default::default() };
+        match settled(|| async { anyone.players().create_account(request.clone()).await }).await {
+            Ok(made) => Ok(anyone.signed_in(made.get_ref().player.clone(), made.into_inner().session)),
+            // The name is new, so an earlier try took it.
+            Err(status) if reason_of(&status) == Some(ErrorReason::UsernameTaken) => {
+                let request = v1::SignInRequest { username, password };
+                let found = settled(|| async { anyone.players().sign_in(request.clone()).await }).await;
+                let found = found.context("signing in with the name that a lost sign-up took")?.into_inner();
+                Ok(anyone.signed_in(found.player, found.session))
+            }
+            Err(status) => Err(status.into()),
+        }
+    }
+
+    /// Checks that no later fault has undone a match, and that each result is in its players' ratings once.
+    pub async fn audit(&self) -> Report {
+        let Tally { mut report, ended } = std::mem::take(&mut *self.tally());
+        let deadline = Instant::now() + PATIENCE;
+        for (ended, rated) in &ended {
+            if let Err(error) = self.audit_match(ended, rated, deadline).await {
+                report.violations.push(format!("match {}: {error:#}", ended.id));
+            }
+        }
+        report.rated_matches = ended.iter().filter(|(_, rated)| !rated.is_empty()).count() as u64;
+        Report { matches: ended.len() as u64, moves: self.pace.moves(), ..report }
+    }
+
+    async fn audit_match(&self, ended: &Match, rated: &[Player], deadline: Instant) -> Result<()> {
+        let now = settled(|| self.anonymous.get(&ended.id)).await?;
+        ensure!((now.sequence, now.tag) == (ended.sequence, ended.tag), "Lost: its end has changed");
+        let places = ended.outcome.as_ref().map_or(&[][..], |outcome| &outcome.places);
+        for (seat, player) in rated.iter().enumerate() {
+            // A result whose replica died is counted when its lease has run out.
+            loop {
+                let profile = settled(|| async { player.players().get_player(v1::GetPlayerRequest::default()).await });
+                let ratings = profile.await?.into_inner().player.unwrap_or_default().ratings;
+                match check::rating(&ratings, &ended.game_id, places, seat) {
+                    Err(_) if ratings.is_empty() && Instant::now() < deadline => tokio::time::sleep(PAUSE).await,
+                    verdict => break verdict.map_err(|violation| anyhow!("{violation}"))?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn tally(&self) -> MutexGuard<'_, Tally> {
+        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

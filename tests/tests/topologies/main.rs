@@ -1,0 +1,9 @@
+//! Parlor on each Redis topology, and on a Redis that breaks, rolls back or fills up.
+
+#![allow(clippy::unwrap_used, reason = "a failed step fails the test")]
+
+mod backup;
+mod chaos;
+mod full;
+mod rollback;
+mod secure;
