@@ -11,7 +11,7 @@ use crate::odds::expected_score;
 const CLEAR_LEAD: f32 = 8.0;
 
 impl Tactics for DroidRps {
-    const EFFORT: Effort = Effort { easy: 40, medium: 600, hard: 6_000 };
+    const EFFORT: Effort = Effort { easy: 40, medium: 150, hard: 6_000 };
     const EXPLORATION: f32 = 0.05;
     /// Droids that wander at random say nothing about a position.
     const HORIZON: u32 = 0;

@@ -16,7 +16,7 @@ fn worth(piece: Progress) -> f32 {
 }
 
 impl Tactics for Pachisi {
-    const EFFORT: Effort = Effort { easy: 20, medium: 200, hard: 30_000 };
+    const EFFORT: Effort = Effort { easy: 20, medium: 60, hard: 20_000 };
     const EXPLORATION: f32 = 0.1;
     const HORIZON: u32 = 4;
 
