@@ -24,8 +24,7 @@ pub fn is_over(snapshot: &Match) -> bool {
 
 /// Plays the match to its end with random legal moves, and gives the last snapshot of the first player.
 pub async fn play_out(id: &str, players: &[Player], seed: u64) -> Match {
-    let mut play = RandomPlay::new(id, players, seed);
-    while play.step().await.is_some() {}
+    RandomPlay::new(id, players, seed).steps(usize::MAX).await;
     players[0].get(id).await.expect("the match can be read")
 }
 
@@ -67,18 +66,22 @@ impl RandomPlay {
 
     /// Makes one move, and gives its event; `None` once the match is over.
     pub async fn step(&mut self) -> Option<Event> {
-        let (player, snapshot) = self.turn().await?;
-        let chosen = self.choose(&snapshot);
-        Some(player.play(&snapshot, &chosen).await.expect("a listed move is accepted"))
+        self.steps(1).await.pop()
     }
 
     /// Makes this many moves, or fewer if the match ends first, and gives their events.
     pub async fn steps(&mut self, count: usize) -> Vec<Event> {
         let mut events = Vec::new();
         while events.len() < count
-            && let Some(event) = self.step().await
+            && let Some((player, mut from)) = self.turn().await
         {
-            events.push(event);
+            // While the turn goes on, each answer holds the next legal moves.
+            while events.len() < count && !legal_moves(&from).is_empty() {
+                let chosen = self.choose(&from);
+                let event = player.play(&from, &chosen).await.expect("a listed move is accepted");
+                (from.sequence, from.tag, from.position) = (event.sequence, event.tag, event.position.clone());
+                events.push(event);
+            }
         }
         events
     }

@@ -15,8 +15,9 @@ use crate::{PATIENCE, Player, eventually, parlor};
 
 /// How to start a server.
 ///
-/// It listens on free ports, has no rate limits and no drain pause, and runs in a folder of its own, which holds the
-/// embedded store unless a flag names another. These defaults are in the environment, so flags override them.
+/// It listens on free ports, has no rate limits and no drain pause, and gives calls time enough for a busy machine.
+/// These defaults are in the environment, so flags override them. It runs in a folder of its own, which holds the
+/// embedded store unless a flag names another.
 #[derive(Clone, Debug)]
 pub struct Launch {
     flags: BTreeMap<String, String>,
@@ -30,6 +31,7 @@ impl Default for Launch {
             .env("PARLOR_METRICS_LISTEN", "127.0.0.1:0")
             .env("PARLOR_RATE_LIMITS", "off")
             .env("PARLOR_DRAIN_PAUSE", "0s")
+            .env("PARLOR_CALL_TIMEOUT", "50s")
     }
 }
 

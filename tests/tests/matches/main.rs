@@ -1,0 +1,31 @@
+//! Black-box tests of matches, written from the protos and the manual: a module for each topic.
+
+// What the tests share.
+mod database;
+mod moves;
+mod noise;
+mod prelude;
+mod reading;
+
+mod arbitrary_requests;
+mod bad_input;
+mod bots;
+mod chance;
+mod clocks;
+mod crashes;
+mod damage;
+mod defaults;
+mod events;
+mod export;
+mod leaving;
+mod limits;
+mod listings;
+mod races;
+mod resigning;
+mod retention;
+mod retries;
+mod seats;
+mod secrets;
+mod streams;
+mod tags;
+mod whole_games;
