@@ -18,7 +18,7 @@ FRAGMENTS := $(wildcard bench/tasks.mk clients/*/tasks.mk deploy/tasks.mk)
 FRAGMENT_TASKS := $(shell sed -n 's/^\([a-z-]*\):.* \#\# .*/\1/p' $(FRAGMENTS) /dev/null)
 
 .PHONY: help build run test chaos churn settings-docs lint lint-rust lint-proto lint-shell fmt ci dist test-dist
-.PHONY: bot-table bench-games
+.PHONY: bot-table bench-games fixture
 
 help: ## List the tasks
 	@awk -F ':.* ## ' '/^[a-z-]+:.* ## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -79,5 +79,10 @@ dist: ## Pack the release binary, the protos and the licence into dist/
 
 test-dist: ## Check that the package and `cargo install` each give a parlor that runs the demo
 	@scripts/test-dist
+
+fixture: build ## Write a stored-data fixture for both stores; name it as NAME=0.2.0
+	@scripts/need redis-server
+	cargo build $(WORKSPACE) --bin write-fixture
+	$(dir $(PARLOR_BIN))write-fixture tests/fixtures/$(or $(NAME),$(error name the fixture, as in NAME=0.2.0))
 
 include $(FRAGMENTS)

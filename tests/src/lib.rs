@@ -19,6 +19,7 @@
 pub mod chaos;
 pub mod churn;
 mod feed;
+pub mod fixture;
 mod play;
 mod player;
 mod program;

@@ -17,6 +17,7 @@ mod damage;
 mod defaults;
 mod events;
 mod export;
+mod fixtures;
 mod leaving;
 mod limits;
 mod listings;
