@@ -35,7 +35,8 @@ test: build ## Run the Rust tests against real Redis processes; pick some with A
 
 churn: build ## Open and drop 10,000 streams beside 500 unread ones, and show what the server holds
 	@scripts/need redis-server
-	cargo run $(WORKSPACE) --bin churn
+	cargo build $(WORKSPACE) --bin churn
+	$(dir $(PARLOR_BIN))churn
 
 settings-docs: build ## Rewrite docs/settings.md from `parlor serve --help`
 	REWRITE_SETTINGS_PAGE=1 cargo test $(WORKSPACE) --test edge settings::
