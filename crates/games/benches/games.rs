@@ -74,7 +74,7 @@ fn recorded_moves(game: &dyn AnyGame) -> Vec<(Vec<u8>, Seat, pb::Move)> {
     record
 }
 
-/// What a game costs the server: unpack, play, pack, then both seats' views and legal moves, encoded. An item is a move.
+/// What a move costs the server: unpack, play, pack, then both seats' views and legal moves, encoded.
 #[divan::bench(args = GAMES.iter().map(|game| game.id()), sample_count = 30)]
 fn served_moves(bencher: Bencher, id: &str) {
     let game = parlor_games::find(id).expect("the game is listed");

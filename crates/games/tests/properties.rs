@@ -18,7 +18,8 @@ proptest! {
         tail in prop::collection::vec(any::<u8>(), 0..40),
     ) {
         let game = game.get(GAMES);
-        let start = game.start(*game.seats().end(), &pb::GameOptions::default(), &mut QuickChance::new(1)).unwrap().pack();
+        let start = game.start(*game.seats().end(), &pb::GameOptions::default(), &mut QuickChance::new(1));
+        let start = start.unwrap().pack();
         for end in 0..=tail.len() {
             let bytes = [&start[..kept.index(start.len())], &tail[..end]].concat();
             if let Some(state) = game.unpack(&bytes) {
@@ -44,7 +45,8 @@ proptest! {
             let legal = kept.legal_moves(seat);
             prop_assert_eq!(&loaded.legal_moves(seat), &legal);
             let chosen = pick.get(&legal);
-            prop_assert_eq!(loaded.play(seat, chosen, &mut resumed).unwrap(), kept.play(seat, chosen, &mut chance).unwrap());
+            let played = kept.play(seat, chosen, &mut chance).unwrap();
+            prop_assert_eq!(loaded.play(seat, chosen, &mut resumed), Ok(played));
             (packed, drawn) = (loaded.pack(), resumed.drawn());
         }
         prop_assert_eq!(packed, kept.pack());

@@ -1,4 +1,4 @@
-//! What bots know of Battle Sheep: where to lay tiles, which counts are worth a look, and how to play a line out quickly.
+//! What bots know of Battle Sheep: where to lay tiles, which counts to search, and how to play a line out.
 
 use arrayvec::ArrayVec;
 use parlor_engine::{Chance, Effort, Game, Seat, Tactics};
@@ -82,7 +82,7 @@ impl BattleSheep {
         }
     }
 
-    /// Blocking oneself is best with a larger herd than seat 0's, and worst without. In between, joining a herd is good.
+    /// Blocking oneself is best with a larger herd than seat 0's, and worst without. Next best is to join a herd.
     fn appeal(&self, seat: Seat, Split { origin, target, count }: Split, splittable_stacks: usize) -> i8 {
         let (held, empty) = (self.held[seat.index()], !self.occupied() & !target.bit());
         let is_stuck = |cell, sheep| sheep == 1 || self.pasture.around(cell) & empty == 0;
