@@ -25,10 +25,8 @@ struct Clock {
 }
 
 pub async fn run(server: &Client, matches: usize, lead: Duration) -> Result<Value> {
-    let pairs = pairs::for_matches(server, matches).await?;
     let due = Instant::now() + lead;
-    let set = stream::iter(pairs.iter().cycle().take(matches)).map(|pair| set(pair, due));
-    let clocks: Vec<Clock> = set.buffer_unordered(WIDTH).try_collect().await?;
+    let clocks = pairs::start_many(server, matches, async |pair| set(pair, due).await).await?;
     announce();
     sleep_until(due + QUIET).await;
 

@@ -1,5 +1,5 @@
-//! The special loads behind `make bench`. As `parlor bench` does, each says `measuring` on stderr once it is set up,
-//! prints one line of JSON when it is done, and fails on any error.
+//! The special loads behind `make bench`. As `parlor bench` does, each prints one line of JSON when it is done and
+//! fails on any error, and one that is timed says `measuring` on stderr once it is set up.
 
 mod clocks;
 mod pairs;
@@ -57,11 +57,8 @@ fn announce() {
 }
 
 async fn stock(server: &Client, game: &str, matches: usize) -> Result<Value> {
-    let pairs = pairs::for_matches(server, matches).await?;
     let settings = TableSettings { turn_timeout: Some(Duration::from_secs(86_400).try_into()?), ..Default::default() };
-    announce();
-    let started = stream::iter(pairs.iter().cycle().take(matches)).map(|pair| pair.start(game, settings));
-    started.buffer_unordered(WIDTH).try_for_each(async |_| Ok(())).await?;
+    pairs::start_many(server, matches, async |pair| pair.start(game, settings).await.map(drop)).await?;
     Ok(json!({ "matches": matches }))
 }
 

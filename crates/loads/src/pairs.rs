@@ -12,10 +12,14 @@ const MATCHES_EACH: usize = 100;
 
 pub struct Pair(pub [Client; 2]);
 
-/// Enough pairs to share this many matches.
-pub async fn for_matches(server: &Client, matches: usize) -> Result<Vec<Pair>> {
-    let pairs = stream::iter(0..matches.div_ceil(MATCHES_EACH)).map(|_| Pair::new(server));
-    pairs.buffer_unordered(WIDTH).try_collect().await
+/// Starts `matches` matches with `start`, spread over enough pairs. No pair starts two at once, as no person would.
+pub async fn start_many<T>(server: &Client, matches: usize, start: impl AsyncFn(&Pair) -> Result<T>) -> Result<Vec<T>> {
+    let pairs = matches.div_ceil(MATCHES_EACH).max(WIDTH.min(matches.div_ceil(10)));
+    let shares = stream::iter(0..pairs).map(async |first| {
+        let pair = Pair::new(server).await?;
+        stream::iter((first..matches).step_by(pairs)).then(|_| start(&pair)).try_collect::<Vec<T>>().await
+    });
+    shares.buffer_unordered(WIDTH).try_concat().await
 }
 
 impl Pair {

@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Result<()> {
 async fn tour(args: &Args, venue: &Venue) -> Result<()> {
     let games = venue.client.list_games().await?;
     let whose = if venue.is_own { "a server of its own at " } else { "" };
-    say(format_args!("The demo plays random moves over gRPC, on {whose}{}.", venue.url))?;
+    say(format_args!("Random moves over gRPC, on {whose}{}.", venue.url))?;
     for listed in games {
         match parlor_games::find(&listed.id) {
             Ok(game) => {
