@@ -16,7 +16,7 @@ async function openReplay(page: Page): Promise<string> {
 test("two browsers play Battle Sheep to its end, through a crash of the server and a reload", async (t) => {
   const { server, visit } = await openSite(t);
   const [ada, bo] = [await visit("Ada"), await visit("Bo")];
-  await newGame(ada, "Battle Sheep", { "Who may join": "Only those invited", "Played out": true });
+  await newGame(ada, "Battle Sheep", { "Who may join": "Invited only", "Played out": true });
   await acceptLink(ada, bo);
   const decide = DECISIONS["Battle Sheep"];
   await Promise.all([play(ada, decide, 5), play(bo, decide, 5)]);

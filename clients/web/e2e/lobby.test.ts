@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import type { Page } from "playwright-core";
 import { button, createAccount, DECISIONS, gameCard, newGame, play, playBot, resign } from "./player";
 import { openSite } from "./site";
 
@@ -34,8 +35,8 @@ test("friends invite each other to a rated match, which puts them among the lead
   await button(bo.getByRole("list", { name: "Waiting for you" }), "Accept").click();
   await button(ada, "Remove").waitFor();
 
-  await ada.getByRole("link", { name: "Play" }).click();
-  await newGame(ada, "Battle Sheep", { "Who may join": "Only those invited", Rated: true });
+  await ada.getByRole("link", { name: "Play", exact: true }).click();
+  await newGame(ada, "Battle Sheep", { "Who may join": "Invited only", Rated: true });
   await button(ada, "Invite bo").click();
   await bo.getByText("ada invites you to Battle Sheep").waitFor();
   await button(bo, "Join").click();
@@ -48,7 +49,7 @@ test("friends invite each other to a rated match, which puts them among the lead
 
   // Ratings follow a moment after the match.
   await ada.getByRole("link", { name: "Leaders" }).click();
-  while ((await ada.locator("tbody tr").count()) < 2) {
+  for (let reloads = 0; reloads < 100 && (await ada.locator("tbody tr").count()) < 2; reloads++) {
     await ada.reload();
     await ada.getByRole("table").or(ada.getByText("Nobody has finished")).waitFor();
   }
@@ -69,7 +70,7 @@ test("quick match pairs two visitors, and a third watches and takes over a seat 
   await button(ada, "Leave").click();
   await button(ada.getByRole("dialog"), "Leave").click();
   await button(cy, "Take over").click();
-  await bo.getByText(/^Cy (took|hosts from) seat 1/).waitFor();
+  await bo.getByText(/^Cy (took|is the host, in) seat 1/).waitFor();
   await play(bo, DECISIONS["Battle Sheep"], 1);
   await play(cy, DECISIONS["Battle Sheep"], 1);
   await bo.getByText("Cy laid a tile").waitFor();
@@ -78,7 +79,7 @@ test("quick match pairs two visitors, and a third watches and takes over a seat 
 test("a private table is found by its code alone, and its host can start early", async (t) => {
   const { visit } = await openSite(t);
   const [ada, bo] = [await visit("Ada"), await visit("Bo")];
-  await newGame(ada, "Pachisi", { Seats: "4", "Who may join": "Only those invited" });
+  await newGame(ada, "Pachisi", { Seats: "4", "Who may join": "Invited only" });
   await bo.goto(ada.url());
   await bo.getByText("This table cannot be shown").waitFor();
   await bo.getByRole("link", { name: "Back to the lobby" }).click();
@@ -97,7 +98,7 @@ test("without guests, the page asks for an account, which can sign out and in ag
   await button(page, "Sign in to play").waitFor();
   await createAccount(page, "ada");
   await playBot(page, "Pachisi");
-  await page.getByRole("link", { name: "Play" }).click();
+  await page.getByRole("link", { name: "Play", exact: true }).click();
   await button(page, "ada").click();
   await button(page, "Sign out").click();
   await button(page, "Sign in to play").click();
@@ -146,4 +147,28 @@ test("eight tabs share the browser's six connections", async (t) => {
     document.dispatchEvent(new Event("visibilitychange"));
   });
   await first.getByText("Ada laid a tile").waitFor();
+});
+
+test("players whose ratings keep them at two quick tables at first end up at one", async (t) => {
+  const { visit } = await openSite(t);
+  const [ada, bo] = [await visit(), await visit()];
+  await createAccount(ada, "ada");
+  await createAccount(bo, "bo");
+  const ask = async (page: Page) => {
+    await page.getByRole("link", { name: "Play", exact: true }).click();
+    await button(gameCard(page, "Pachisi"), "New game").click();
+    await page.getByLabel(/^Rated/).check();
+    await button(page.getByRole("dialog"), "Quick match").click();
+    await page.waitForURL(/match/);
+    return page.url();
+  };
+  // Each loss widens the gap, until the server opens a second table, and later merges the two.
+  for (let apart = false, losses = 0; !apart; losses++) {
+    assert.ok(losses < 12, "the two were never kept apart");
+    const [one, other] = await Promise.all([ask(ada), ask(bo)]);
+    apart = one !== other;
+    await Promise.all([ada, bo].map((page) => page.locator(".board").waitFor()));
+    assert.equal(ada.url(), bo.url());
+    await resign(bo);
+  }
 });

@@ -29,7 +29,7 @@ export async function newGame(page: Page, title: Title, choices: Record<string, 
     if (choice === true) await page.getByLabel(new RegExp(`^${label}`)).check();
     else await page.getByLabel(label, { exact: true }).selectOption({ label: choice });
   }
-  await button(page, "Open the table").click();
+  await button(page, "Open table").click();
   await page.locator(".table").waitFor();
 }
 

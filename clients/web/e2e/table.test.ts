@@ -1,6 +1,7 @@
 // The ways of making a move, and how moves are shown.
 
 import assert from "node:assert/strict";
+import { cpSync, renameSync, rmSync } from "node:fs";
 import { test } from "node:test";
 import type { Locator } from "playwright-core";
 import { button, DECISIONS, newGame, nextTurn, pieces, play, playBot, spots } from "./player";
@@ -36,10 +37,10 @@ test("a split starts in halves, and a click on either hex adds a sheep to it", a
   await nextTurn(page);
   await spots(page, "Split the 16").click();
   await spots(page, "Send sheep").first().click();
-  await page.getByText("8 go, 8 stay").waitFor();
+  await page.getByText("Send 8, keep 8").waitFor();
   await spots(page, "Send one more").click({ clickCount: 3 });
   await spots(page, "Keep one more").click();
-  await page.getByText("10 go, 6 stay").waitFor();
+  await page.getByText("Send 10, keep 6").waitFor();
   await button(page, "Validate").click();
   await page.getByText("Ada sent 10 sheep").waitFor();
 });
@@ -114,9 +115,14 @@ test("the instant moves of bots are shown one at a time", async (t) => {
   const { visit } = await openSite(t);
   const page = await visit("Ada", { paced: true });
   await page.clock.install();
-  await newGame(page, "Battle Sheep", { Seats: "4", Bots: "3", "Level of the bots": "Easy", Clock: "No clock" });
+  await newGame(page, "Battle Sheep", {
+    Seats: "4",
+    Bots: "3",
+    "Level of the bots": "Easy",
+    "Time per move": "No clock",
+  });
   await nextTurn(page);
-  await page.clock.pauseAt(await page.evaluate(() => Date.now() + 5000));
+  await page.clock.pauseAt(await page.evaluate(() => Date.now() + 20_000));
   await button(page, "Lay it").click();
   const laid = page.getByText("laid a tile");
   await laid.first().waitFor();
@@ -130,4 +136,24 @@ test("the instant moves of bots are shown one at a time", async (t) => {
     await laid.nth(tiles - 1).waitFor();
   }
   await page.getByText("Your turn").waitFor();
+});
+
+test("when the server loses the newest moves, the page goes back with it and plays on", async (t) => {
+  const { server, visit } = await openSite(t);
+  const page = await visit("Ada");
+  await playBot(page, "Battle Sheep");
+  const first = await nextTurn(page);
+  const backup = `${server.dataDir}.backup`;
+  await server.kill();
+  cpSync(server.dataDir, backup, { recursive: true });
+  await server.start();
+  await play(page, DECISIONS["Battle Sheep"], 2);
+
+  await server.kill();
+  rmSync(server.dataDir, { recursive: true });
+  renameSync(backup, server.dataDir);
+  await server.start();
+  await page.locator(`.table[data-sequence="${first ?? ""}"]`).waitFor();
+  await play(page, DECISIONS["Battle Sheep"], 1);
+  assert.equal(await page.getByText("Ada laid a tile").count(), 1);
 });

@@ -36,9 +36,10 @@ const receipts = stored<Receipt[]>("receipts", []);
 /** Notes the match's commitment and the player's entropy, if that went in. */
 export function keepReceipt({ id, fairness }: Match, given: Uint8Array): void {
   const entropy = bytesToHex(given);
-  if (!fairness?.entropies.some((one) => bytesToHex(one) === entropy)) return;
-  const receipt = { matchId: id, commitment: bytesToHex(fairness.commitment), entropy };
-  receipts.value = [receipt, ...receipts.value.filter(({ matchId }) => matchId !== id)].slice(0, KEPT_RECEIPTS);
+  const others = receipts.value.filter(({ matchId }) => matchId !== id);
+  receipts.value = fairness?.entropies.some((one) => bytesToHex(one) === entropy)
+    ? [{ matchId: id, commitment: bytesToHex(fairness.commitment), entropy }, ...others].slice(0, KEPT_RECEIPTS)
+    : others;
 }
 
 export function seedFitsCommitment({ seed, commitment }: Fairness): boolean {

@@ -15,9 +15,16 @@ export type Notice =
 
 /** By the id of the match or player that each is about. */
 const waiting = signal<ReadonlyMap<string, Notice>>(new Map());
-export const notices = computed(() => [...waiting.value.values()]);
+export const notices = computed(() => [...waiting.value.values()].filter(isPressing));
 /** Counts changes to friendships, so that a list of friends knows when to reload. */
 export const friendChanges = signal(0);
+
+/** A turn against bots alone, with no clock, can wait for ever. */
+function isPressing(notice: Notice): boolean {
+  if (notice.kind !== "turn") return true;
+  const { position, seats } = notice.match;
+  return position?.deadline !== undefined || seats.filter((seat) => seat.playerId).length > 1;
+}
 
 function apply(all: Map<string, Notice>, { item }: StreamNoticesResponse): void {
   switch (item.case) {

@@ -12,6 +12,10 @@ const ARROWS: Partial<Record<string, [x: number, y: number]>> = {
   ArrowDown: [0, 1],
 };
 
+let byKeyboard = false;
+addEventListener("keydown", () => (byKeyboard = true), { capture: true });
+addEventListener("pointerdown", () => (byKeyboard = false), { capture: true });
+
 function spotsIn(stage: HTMLElement): SVGElement[] {
   return [...stage.querySelectorAll<SVGElement>("[data-spot]")];
 }
@@ -36,17 +40,15 @@ function spotToward([x, y]: [number, number], from: Element, spots: SVGElement[]
 /** Wraps a board and its buttons. `onEscape` should take back a half-made move. */
 export function Stage({ onEscape, children }: { onEscape?: () => void; children: ComponentChildren }) {
   const stage = useRef<HTMLDivElement>(null);
-  const byKeyboard = useRef(false);
 
   // Spots come and go with every move, and take the focus with them. Hand it to the next thing to pick.
   useLayoutEffect(() => {
-    if (!stage.current || !byKeyboard.current || document.activeElement !== document.body) return;
+    if (!stage.current || !byKeyboard || document.activeElement !== document.body) return;
     const next = stage.current.querySelector<HTMLElement>("[data-next]") ?? spotsIn(stage.current)[0];
     next?.focus({ preventScroll: true });
   });
 
   const onKeyDown = (event: KeyboardEvent) => {
-    byKeyboard.current = true;
     if (event.key === "Escape") onEscape?.();
     const arrow = ARROWS[event.key];
     if (!arrow || !stage.current) return;
@@ -54,7 +56,7 @@ export function Stage({ onEscape, children }: { onEscape?: () => void; children:
     spotToward(arrow, event.target as Element, spotsIn(stage.current))?.focus();
   };
   return (
-    <div class="stage" ref={stage} onKeyDown={onKeyDown} onPointerDown={() => (byKeyboard.current = false)}>
+    <div class="stage" ref={stage} onKeyDown={onKeyDown}>
       {children}
     </div>
   );

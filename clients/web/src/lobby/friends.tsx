@@ -1,5 +1,6 @@
 // The player's friends, and requests both ways.
 
+import { useState } from "preact/hooks";
 import { players } from "../api/clients";
 import { friendChanges } from "../api/notices";
 import { type Friend, Friendship } from "../api/proto";
@@ -46,10 +47,12 @@ const STANDINGS: Partial<Record<Friendship, [note: string, undo: string]>> = {
 
 export function Friends() {
   const friends = useFriends();
+  // Each success gets a fresh, empty form.
+  const [added, setAdded] = useState(0);
   return (
     <section class="card narrow stack">
       <h1>Friends</h1>
-      <Form class="row" submit={(field) => addByUsername(field("friend"))}>
+      <Form key={added} class="row" submit={(field) => addByUsername(field("friend")).then(() => setAdded(added + 1))}>
         <Field label="Their username">
           <input name="friend" required autocomplete="off" autocapitalize="none" spellcheck={false} />
         </Field>
@@ -63,7 +66,9 @@ export function Friends() {
             <li key={player.id}>
               <div>
                 <bdi class="name">{player.displayName}</bdi>
-                <small>{[note, player.username].filter(Boolean).join(" · ")}</small>
+                <small>
+                  {[note, player.username !== player.displayName && player.username].filter(Boolean).join(" · ")}
+                </small>
               </div>
               {friendship === Friendship.RECEIVED && (
                 <Action class="primary" run={() => addFriend(player.id)}>

@@ -69,7 +69,7 @@ function Ranking({ gameId }: { gameId: string }) {
                   <td>{index + 1}</td>
                   <td>
                     <bdi class="name">{displayName}</bdi>
-                    <small>{username}</small>
+                    {username !== displayName && <small>{username}</small>}
                   </td>
                   <td>{rating?.matches}</td>
                   <td>{rating?.value}</td>

@@ -16,14 +16,14 @@ import { BOT_LEVELS } from "./terms";
 const ACCESS = [
   [Access.EVERYONE, "Everyone"],
   [Access.FRIENDS, "My friends"],
-  [Access.INVITED, "Only those invited"],
+  [Access.INVITED, "Invited only"],
 ] as const;
 const CLOCKS = [0, 30, 60, 300, 3600, 86_400, 259_200].map(
-  (seconds) => [seconds, seconds ? `${roughly(seconds)} a move` : "No clock"] as const,
+  (seconds) => [seconds, seconds ? roughly(seconds) : "No clock"] as const,
 );
 const TIMEOUTS = [
-  [OnTimeout.STAND_IN, "A bot stands in"],
-  [OnTimeout.FORFEIT, "The seat forfeits"],
+  [OnTimeout.STAND_IN, "A bot plays"],
+  [OnTimeout.FORFEIT, "Forfeit"],
 ] as const;
 
 function numbers(from: number, to: number) {
@@ -71,14 +71,14 @@ export function NewGame({ game, onClose }: { game: Game; onClose: () => void }) 
           <Select label="Who may join" choices={ACCESS} value={access} onChange={setAccess} />
           {!rated && <Select label="Bots" choices={numbers(0, seatCount - 1)} value={bots} onChange={setBots} />}
           {!rated && <Select label="Level of the bots" choices={BOT_LEVELS} value={level} onChange={setLevel} />}
-          <Select label="Clock" choices={CLOCKS} value={seconds} onChange={setSeconds} />
+          <Select label="Time per move" choices={CLOCKS} value={seconds} onChange={setSeconds} />
           {!rated && <Select label="If time runs out" choices={TIMEOUTS} value={onTimeout} onChange={setOnTimeout} />}
         </div>
         <div class="pairs">
-          <Field label="Opponents rated from">
+          <Field label="Lowest rating">
             <input name="minRating" type="number" min={0} max={9999} placeholder="Any" />
           </Field>
-          <Field label="Opponents rated up to">
+          <Field label="Highest rating">
             <input name="maxRating" type="number" min={0} max={9999} placeholder="Any" />
           </Field>
         </div>
@@ -95,10 +95,10 @@ export function NewGame({ game, onClose }: { game: Game; onClose: () => void }) 
           />
         )}
         <div class="row end reversed">
-          <button class="primary">Open the table</button>
+          <button class="primary">Open table</button>
           {bots === 0 && (
             <button name="quick" value="yes" title="Meet others who want these seats and rules">
-              Quick match with these rules
+              Quick match
             </button>
           )}
         </div>

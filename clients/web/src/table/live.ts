@@ -135,7 +135,12 @@ export class LiveMatch implements Follower {
   /** Fills in the moves before a snapshot, for a player who has just arrived or reloaded. */
   private async recallStory(match: Match): Promise<void> {
     const events = await history(this.ticket, Math.max(0, match.sequence - 12), match.sequence);
-    const lines = events.flatMap((event) => lineFor(event, match) ?? []);
+    // The snapshot's names hold only since the last change of seats.
+    const since = Math.max(
+      0,
+      events.findLastIndex(({ kind }) => kind.case === "seatChanged"),
+    );
+    const lines = events.slice(since).flatMap((event) => lineFor(event, match) ?? []);
     this.story.value = [...lines, ...this.story.value.filter((line) => line.sequence > match.sequence)];
   }
 }

@@ -16,17 +16,16 @@ export function Seats({ match, ticket }: { match: Match; ticket?: Ticket }) {
     <ol class="seats" aria-label="Seats">
       {match.seats.map((seat, index) => {
         const place = match.outcome?.places[index];
-        const notes = [
-          index === match.yourSeat && "you",
-          roleOf(seat, match),
-          view && uiFor(match.gameId).standing(view, index),
-        ];
+        const notes = [roleOf(seat, match), view && uiFor(match.gameId).standing(view, index)];
         const toMove = match.position?.seatsToMove.includes(index);
         return (
           <li key={index} class={seatClass(index)} aria-current={toMove}>
             <SeatMark seat={index} />
             <div>
-              <bdi class="name">{view ? seatName(match.seats, index) : seatName([seat], 0)}</bdi>
+              <p>
+                <bdi class="name">{view ? seatName(match.seats, index) : seatName([seat], 0)}</bdi>
+                {index === match.yourSeat && <span class="tag">you</span>}
+              </p>
               <small>{notes.filter(Boolean).join(" · ")}</small>
             </div>
             {place !== undefined && <strong class={place === 1 ? "place first" : "place"}>{ordinal(place)}</strong>}

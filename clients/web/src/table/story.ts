@@ -20,10 +20,10 @@ export function lineFor(event: Event, match: Match): Line | undefined {
     case "seatChanged": {
       const { seat, holder } = kind.value;
       const vacant = holder?.bot ? "a stand-in plays it" : "it is open";
-      const role = holder?.host ? "hosts from" : "took";
+      const arrival = holder?.host ? "is the host, in" : "took";
       const text = holder?.open
         ? `Seat ${seat + 1} was left; ${vacant}.`
-        : `${holderName(holder)} ${role} seat ${seat + 1}.`;
+        : `${holderName(holder)} ${arrival} seat ${seat + 1}.`;
       return holder?.reserved ? undefined : { sequence, seat, text };
     }
     case "started":

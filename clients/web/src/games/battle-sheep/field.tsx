@@ -16,7 +16,7 @@ export interface Herd {
   count: number;
 }
 
-const [WIDTH, HEIGHT] = [800, 680];
+const [WIDTH, HEIGHT] = [760, 680];
 
 /** `stacks` replaces the view's own, to show a split before it is sent. */
 export function Field(props: PhaseProps & { stacks?: Herd[]; children?: ComponentChildren }) {
@@ -33,7 +33,7 @@ export function Field(props: PhaseProps & { stacks?: Herd[]; children?: Componen
   // The stack that slides is drawn last, above the others.
   const ordered = [...stacks].sort((one, other) => Number(same(one.hex, arrival)) - Number(same(other.hex, arrival)));
   // While tiles are being laid, leave room for one more on every side.
-  const transform = fit(view.pasture, view.phase === Phase.TILES ? 240 : 66, WIDTH, HEIGHT);
+  const transform = fit(view.pasture, view.phase === Phase.TILES ? 215 : 62, WIDTH, HEIGHT);
   return (
     <svg
       class="board sheep"

@@ -41,3 +41,9 @@ export function fit(hexes: Place[], margin: number, width: number, height: numbe
   const scale = Math.min(1.25, width / (right - left + 2 * margin), height / (bottom - top + 2 * margin));
   return `scale(${scale}) translate(${-(left + right) / 2}px, ${-(top + bottom) / 2}px)`;
 }
+
+/** The compass direction of a straight slide. */
+export function heading(origin: Place, target: Place): string {
+  const [from, to] = [centreOf(origin), centreOf(target)];
+  return `${to.y === from.y ? "" : to.y < from.y ? "north-" : "south-"}${to.x < from.x ? "west" : "east"}`;
+}

@@ -5,7 +5,7 @@ import { counted } from "../../ui/words";
 import type { GameUi } from "../game";
 import { Cover } from "./art";
 import { Board } from "./board";
-import { nameOf } from "./hexes";
+import { heading } from "./hexes";
 import { actionOf, viewOf } from "./messages";
 
 export const battleSheepUi: GameUi = {
@@ -28,14 +28,15 @@ export const battleSheepUi: GameUi = {
   options: [
     {
       field: "play_out",
-      off: { label: "Ends with one mover left", hint: "As online: it stops once at most one player can still split." },
+      off: { label: "Early end", hint: "As online: it stops once at most one player can still split." },
       on: { label: "Played out", hint: "As in the box: the last player goes on splitting until nobody can." },
     },
   ],
   narrate({ move }) {
     const action = actionOf(move);
-    if (action?.case === "split") return `sent ${action.value.count} sheep to ${nameOf(action.value.target)}`;
-    return action?.case === "placeHerd" ? `placed a herd on ${nameOf(action.value)}` : "laid a tile";
+    if (action?.case !== "split") return action?.case === "placeHerd" ? "placed a herd" : "laid a tile";
+    const { origin, target, count } = action.value;
+    return `sent ${count} sheep ${heading(origin, target)}`;
   },
   duration: ({ move }) => (actionOf(move)?.case === "layTile" ? 550 : 800),
   standing(envelope, seat) {
@@ -43,7 +44,8 @@ export const battleSheepUi: GameUi = {
     const standing = view?.standings[seat];
     if (!standing) return "";
     if (view.phase === Phase.TILES) return `${counted(standing.tilesLeft, "tile")} left`;
+    if (standing.hexesHeld === 0) return "no herd yet";
     const score = `${counted(standing.hexesHeld, "hex", "hexes")} · herd of ${standing.largestHerd}`;
-    return standing.blocked && view.phase !== Phase.OVER ? `${score} · blocked` : score;
+    return standing.blocked && view.phase !== Phase.OVER ? `blocked · ${score}` : score;
   },
 };

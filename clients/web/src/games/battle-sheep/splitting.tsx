@@ -3,7 +3,7 @@
 import { Controls, Spot, Stage, useDraft } from "../stage";
 import { translate } from "../travel";
 import { Field, type Herd, type PhaseProps } from "./field";
-import { centreOf, nameOf, outline, type Place, same } from "./hexes";
+import { centreOf, heading, nameOf, outline, type Place, same } from "./hexes";
 import { actionOf } from "./messages";
 
 interface Draft {
@@ -12,7 +12,7 @@ interface Draft {
   count?: number;
 }
 
-const RING = outline(45);
+const RING = outline(48);
 
 function distinct(hexes: Place[]): Place[] {
   return [...new Map(hexes.map((hex) => [nameOf(hex), hex])).values()];
@@ -75,7 +75,7 @@ export function Splitting(props: PhaseProps) {
           return (
             <Spot
               key={nameOf(hex)}
-              label={picked ? "Send one more here" : `Send sheep to ${nameOf(hex)}`}
+              label={picked ? "Send one more here" : `Send sheep ${heading(draft?.origin, hex)} to ${nameOf(hex)}`}
               transform={translate(centreOf(hex))}
               onPick={() => pickTarget(hex)}
             >
@@ -87,7 +87,7 @@ export function Splitting(props: PhaseProps) {
       </Field>
       {chosen ? (
         <Controls
-          prompt={`${chosen.count} go, ${sizeOf(chosen.origin) - chosen.count} stay. Pick either hex to add one to it.`}
+          prompt={`Send ${chosen.count}, keep ${sizeOf(chosen.origin) - chosen.count}. Pick either hex to add one.`}
         >
           <button type="button" aria-label="Send one fewer" onClick={() => adjust(-1)}>
             −

@@ -1,7 +1,7 @@
 // The board with its pieces and the last fight, under whatever the phase lets the player pick.
 
 import type { ComponentChildren } from "preact";
-import { type Encounter, Kind, Verdict, type View } from "../../gen/parlor/games/droid_rps/v1/droid_rps_pb";
+import { type Encounter, Kind, Verdict, type View, Weapon } from "../../gen/parlor/games/droid_rps/v1/droid_rps_pb";
 import type { BoardProps } from "../game";
 import { translate, Travel } from "../travel";
 import { type Figure, FigureArt } from "./art";
@@ -121,6 +121,7 @@ export function headline({ attackerWeapon, defenderWeapon, verdict }: Encounter)
   const [attacker, defender] = [weaponName(attackerWeapon), weaponName(defenderWeapon)];
   if (verdict === Verdict.TRAPPED) return "caught in the trap";
   if (verdict === Verdict.FLAG_TAKEN) return "the flag is taken";
-  if (verdict === Verdict.TIE) return `${attacker} meets ${defender}`;
-  return verdict === Verdict.ATTACKER_WINS ? `${attacker} beats ${defender}` : `${attacker} loses to ${defender}`;
+  const s = attackerWeapon === Weapon.SCISSORS ? "" : "s";
+  if (verdict === Verdict.TIE) return `${attacker} meet${s} ${defender}`;
+  return verdict === Verdict.ATTACKER_WINS ? `${attacker} beat${s} ${defender}` : `${attacker} lose${s} to ${defender}`;
 }

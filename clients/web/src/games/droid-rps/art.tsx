@@ -60,11 +60,7 @@ export function FigureArt(figure: Figure) {
 function Droid({ seat, weapon, moved }: Figure) {
   return (
     <>
-      {moved ? (
-        [-17, 17].map((x) => <circle key={x} class="wheel" cx={x} cy={35} r={7} />)
-      ) : (
-        <rect class="joint" x={-21} y={30} width={42} height={10} rx={3} />
-      )}
+      {!moved && <rect class="joint" x={-21} y={30} width={42} height={10} rx={3} />}
       <path class="limb" d="M-28-2q-10 3-9 19M28-2q10 3 9 19" />
       <path class="limb thin" d={seat === 0 ? "M0-38v-7" : "M-12-38l-3-7M12-38l3-7"} />
       <path class="shell" d={seat === 0 ? "M-22-13v-5a22 22 0 0 1 44 0v5Z" : "M-22-13v-26h44v26Z"} />
@@ -82,6 +78,7 @@ function Droid({ seat, weapon, moved }: Figure) {
         />
         {weapon ? <WeaponArt weapon={weapon} /> : <text y={10}>?</text>}
       </g>
+      {moved && [-27, 27].map((x) => <circle key={x} class="wheel" cx={x} cy={34} r={8} />)}
     </>
   );
 }

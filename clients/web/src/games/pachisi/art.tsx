@@ -61,12 +61,13 @@ export function Pawn({ seat }: { seat: number }) {
 /** The pips of each face, as places in a three by three grid. */
 const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 
-/** Face 0 is blank. */
+/** Face 0 is a die that has yet to be thrown. */
 export function Die({ face }: { face: number }) {
   return (
     <g class="die">
       <rect class="shadow" x={-26} y={-24} width={56} height={56} rx={12} />
       <rect class="cube" x={-28} y={-28} width={56} height={56} rx={12} />
+      {face === 0 && <text y={11}>?</text>}
       {PIPS[face]?.map((pip) => (
         <circle key={pip} cx={((pip % 3) - 1) * 14} cy={(Math.floor(pip / 3) - 1) * 14} r={5.5} />
       ))}

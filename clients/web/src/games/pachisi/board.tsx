@@ -22,8 +22,8 @@ interface Piece {
 }
 
 export function Board({ view: envelope, legalMoves, seatsToMove, yourSeat, last, name, play }: BoardProps) {
-  // A piece that was dropped on its target has no way left to go.
-  const [droppedAfter, setDroppedAfter] = useState(-1);
+  // A piece that was dropped on its landing waits there for the server's answer, and has no way left to go.
+  const [drop, setDrop] = useState<{ after: number; origin: Piece; target: Point } | undefined>(undefined);
   const view = viewOf(envelope);
   if (!view) return null;
 
@@ -43,6 +43,10 @@ export function Board({ view: envelope, legalMoves, seatsToMove, yourSeat, last,
   });
   const choiceFor = ({ seat, progress }: Piece) =>
     seat === yourSeat ? choices.find(({ landing }) => landing.origin === progress) : undefined;
+  const inFlight = drop?.after === last?.sequence && legalMoves.length === 0 ? drop : undefined;
+  const restingPlace = (piece: Piece) =>
+    inFlight && keyOf(inFlight.origin) === keyOf(piece) ? inFlight.target : piece.at;
+  const dropped = drop !== undefined && last?.sequence === drop.after + 1;
   const thrown = effectOf(last?.moved)?.die ?? 0;
   const face = view.die || thrown;
 
@@ -70,10 +74,7 @@ export function Board({ view: envelope, legalMoves, seatsToMove, yourSeat, last,
           .sort((one, other) => one.at.y - other.at.y)
           .map((piece) => (
             <g key={keyOf(piece)} role="img" aria-label={`A piece of ${name(piece.seat)} at ${nameOf(piece.progress)}`}>
-              <Travel
-                to={piece.at}
-                journey={last && journeyOf(piece, view, last, armOf, last.sequence === droppedAfter + 1)}
-              >
+              <Travel to={restingPlace(piece)} journey={last && journeyOf(piece, view, last, armOf, dropped)}>
                 <Pawn seat={piece.seat} />
               </Travel>
             </g>
@@ -96,8 +97,8 @@ export function Board({ view: envelope, legalMoves, seatsToMove, yourSeat, last,
                 piece={piece}
                 target={choice.target}
                 label={labelOf(choice.landing, name)}
-                onMove={(dropped) => {
-                  if (dropped) setDroppedAfter(last?.sequence ?? -1);
+                onMove={(byDrag) => {
+                  setDrop(byDrag && last ? { after: last.sequence, origin: piece, target: choice.target } : undefined);
                   play(choice.move);
                 }}
               />
@@ -126,7 +127,7 @@ export function Board({ view: envelope, legalMoves, seatsToMove, yourSeat, last,
   );
 }
 
-function Movable(props: { piece: Piece; target: Point; label: string; onMove: (dropped: boolean) => void }) {
+function Movable(props: { piece: Piece; target: Point; label: string; onMove: (byDrag: boolean) => void }) {
   const { piece, target, label, onMove } = props;
   const drag = useDrag(({ x, y }) => {
     if (Math.hypot(x - target.x, y - target.y) < CELL * 0.8) onMove(true);
@@ -179,5 +180,5 @@ function labelOf({ origin, target, hit }: Landing, name: BoardProps["name"]): st
 
 function promptFor({ die, triesLeft }: View, mayRoll: boolean, mayMove: boolean): string {
   if (mayRoll) return `Roll the die: ${counted(triesLeft, "try", "tries")} left.`;
-  return mayMove ? `You rolled ${die}. Pick a marked piece, or drag it.` : "";
+  return mayMove ? `You rolled ${die}. Pick or drag a piece.` : "";
 }
