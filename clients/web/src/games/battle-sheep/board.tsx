@@ -93,7 +93,7 @@ function Herding(props: PhaseProps) {
           </Spot>
         ))}
       </Field>
-      <Controls prompt={places.length > 0 ? "Place your herd on a marked hex at the border." : ""} />
+      <Controls prompt={places.length > 0 ? "Place your herd on a marked hex." : ""} />
     </Stage>
   );
 }
