@@ -49,7 +49,8 @@ pub(crate) struct Rate {
 /// Reads a rate such as `100/s` or `600/5m`. A bare number is per second.
 pub(super) fn rate(typed: &str) -> Result<Rate, String> {
     let (count, per) = typed.split_once('/').unwrap_or((typed, "s"));
-    let period = period(per).or_else(|_| period(&format!("1{}", per.trim())));
+    let per = per.trim();
+    let period = if per.starts_with(char::is_alphabetic) { period(&format!("1{per}")) } else { period(per) };
     match (count.trim().parse(), period) {
         (Ok(count), Ok(period)) => Ok(Rate { count, period }),
         _ => Err("give a count above zero and a period, such as 100/s or 600/5m".into()),
