@@ -1,6 +1,7 @@
 //! Opens and drops streams in rounds, beside streams that are never read, and reports what the server still holds.
 
 use futures_util::future::join_all;
+use futures_util::{StreamExt, stream};
 use tonic::transport::Endpoint;
 
 use crate::{Feed, Player, RandomPlay, Service, eventually, table};
@@ -78,7 +79,7 @@ impl Churn {
                 assert_eq!(feed.event().await.sequence, sequence);
             }
         });
-        join_all(catching_up).await;
+        stream::iter(catching_up).buffer_unordered(STREAMS_PER_CONNECTION).count().await;
         self.settled(0, 0).await
     }
 
