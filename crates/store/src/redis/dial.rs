@@ -147,10 +147,17 @@ pub(super) fn read<T: FromRedisValue>(reply: Value) -> RedisResult<T> {
     Ok(T::from_redis_value(reply.extract_error()?)?)
 }
 
-/// Gives up on one round trip after [`SILENCE`].
+/// Gives up on one round trip after [`SILENCE`]. The time is counted in steps that each wait their turn, so it
+/// stretches when this process is overloaded or frozen, which must not pass for a silent Redis.
 pub(super) async fn promptly<T, E: From<io::Error>>(trip: impl Future<Output = Result<T, E>>) -> Result<T, E> {
-    let silent = || io::Error::new(io::ErrorKind::TimedOut, format!("no answer within {SILENCE:?}"));
-    tokio::time::timeout(SILENCE, trip).await.unwrap_or_else(|_| Err(silent().into()))
+    const STEPS: u32 = 20;
+    let mut trip = std::pin::pin!(trip);
+    for _ in 0..STEPS {
+        if let Ok(answer) = tokio::time::timeout(SILENCE / STEPS, &mut trip).await {
+            return answer;
+        }
+    }
+    Err(io::Error::new(io::ErrorKind::TimedOut, format!("no answer within {SILENCE:?}")).into())
 }
 
 /// The text that INFO answers with.
@@ -159,5 +166,21 @@ pub(super) struct Info(pub String);
 impl Info {
     pub fn get(&self, field: &str) -> &str {
         self.0.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(':')).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_frozen_process_does_not_take_its_own_pause_for_silence() {
+        let trip = async {
+            tokio::task::yield_now().await;
+            std::thread::sleep(SILENCE);
+            tokio::time::sleep(SILENCE / 20).await;
+            Ok::<_, io::Error>(())
+        };
+        promptly(trip).await.unwrap();
     }
 }
