@@ -51,10 +51,7 @@ async fn a_friend_joins_with_the_command_that_the_host_is_shown() {
     let friend = start(&command.split(' ').collect::<Vec<_>>()).typing(any_moves());
     let (host, friend) = tokio::join!(host.end(), friend.end());
     for shown in [host.succeeds(), friend.succeeds()] {
-        assert!(
-            shown.contains("Ann slides") && shown.contains("Bob slides") && shown.contains(" verified: "),
-            "{shown}"
-        );
+        assert!(shown.contains("Ann lays") && shown.contains("Bob lays") && shown.contains(" verified: "), "{shown}");
     }
 }
 
