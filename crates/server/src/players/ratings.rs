@@ -156,15 +156,21 @@ mod tests {
         assert_eq!([after(1), after(2), after(12), after(100)], [1579, 1653, 2179, 2831]);
     }
 
+    fn mean_and_uncertainty() -> impl Strategy<Value = (f64, f64)> {
+        prop_oneof![(prop::num::f64::ANY, prop::num::f64::ANY), (0.0..50.0, 0.0..9.0)]
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), ..ProptestConfig::default() })]
 
         #[test]
         fn a_winner_never_drops_and_any_numbers_stay_on_the_scale(
-            numbers in prop::collection::vec(prop_oneof![(prop::num::f64::ANY, prop::num::f64::ANY), (0.0..50.0, 0.0..9.0)], 2..=4),
+            numbers in prop::collection::vec(mean_and_uncertainty(), 2..=4),
         ) {
-            let table: Vec<_> = numbers.into_iter().map(|(mean, uncertainty)| Skill { mean, uncertainty }).zip(1..).collect();
-            let ratings: Vec<_> = (0..table.len()).map(|seat| table[seat].0.sane().after(&table, seat).unwrap().rating()).collect();
+            let skills = numbers.into_iter().map(|(mean, uncertainty)| Skill { mean, uncertainty });
+            let table: Vec<_> = skills.zip(1..).collect();
+            let rating = |seat: usize| table[seat].0.sane().after(&table, seat).unwrap().rating();
+            let ratings: Vec<_> = (0..table.len()).map(rating).collect();
             prop_assert!(ratings.iter().all(|rating| (0..=6000).contains(rating)));
             prop_assert!(ratings[0] >= table[0].0.rating());
             prop_assert!(ratings[table.len() - 1] <= table[table.len() - 1].0.rating());

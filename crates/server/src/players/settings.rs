@@ -25,7 +25,8 @@ pub struct Settings {
     pub(super) signing_key_file: Option<PathBuf>,
 
     /// How long an access token lasts, from 1s to 30d
-    #[arg(long, env = "PARLOR_ACCESS_TOKEN_TTL", value_name = "DURATION", default_value = "1h", value_parser = duration)]
+    #[arg(long, env = "PARLOR_ACCESS_TOKEN_TTL", value_name = "DURATION", default_value = "1h")]
+    #[arg(value_parser = duration)]
     pub(super) access_token_ttl: Duration,
 
     /// Whether people may play without an account
@@ -37,7 +38,8 @@ pub struct Settings {
     pub(super) accounts: Switch,
 
     /// How long a guest is kept after its last access token has expired
-    #[arg(long, env = "PARLOR_GUEST_RETENTION", value_name = "DURATION", default_value = "90d", value_parser = duration)]
+    #[arg(long, env = "PARLOR_GUEST_RETENTION", value_name = "DURATION", default_value = "90d")]
+    #[arg(value_parser = duration)]
     pub(super) guest_retention: Duration,
 
     /// Also accept JWTs whose `iss` is this. Needs --jwt-audience and --jwks

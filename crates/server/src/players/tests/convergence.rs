@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use super::{World, run, seeded};
 use crate::ids::{Kind, MatchId, PlayerId};
 use crate::players::friends::reverse;
-use crate::stored::{SignUp, Skill};
+use crate::stored::Skill;
 
 const DUEL: [(Skill, u32); 2] = [(Skill::START, 1), (Skill::START, 2)];
 
@@ -73,12 +73,6 @@ impl World {
         }
     }
 
-    /// Without a password, whose hash would take most of the time.
-    async fn sign_up(&self, id: PlayerId, guest: bool, name: &str) -> crate::refusal::Result<()> {
-        self.players.begin_sign_up(id, guest, &SignUp { username: name.to_owned(), ..Default::default() }).await?;
-        self.players.finish_sign_up(id).await
-    }
-
     async fn friendship(&self, own: PlayerId, other: PlayerId) -> Friendship {
         let profile = self.players.profile(own).await.unwrap();
         let found = profile.and_then(|profile| profile.friends().find(|(id, _)| *id == other));
@@ -110,7 +104,8 @@ proptest! {
         run(async {
             let world = World::new(seed).await;
             let [a, b] = world.guests().await;
-            let add = async |from, to: PlayerId| world.players.add_friend(from, &to.to_string()).await.unwrap().friendship();
+            let add =
+                async |from, to: PlayerId| world.players.add_friend(from, &to.to_string()).await.unwrap().friendship();
             let answers: [_; 2] = join(add(a, b), add(b, a)).await.into();
             assert!(answers.contains(&Friendship::Mutual), "{answers:?}");
             assert_eq!([world.friendship(a, b).await, world.friendship(b, a).await], [Friendship::Mutual; 2]);
@@ -159,7 +154,8 @@ proptest! {
             }))
             .await;
             let leaders = world.players.list_leaders("chess", 0, "").await.unwrap().players;
-            let ratings: Vec<_> = leaders.iter().flat_map(|player| &player.ratings).map(|r| (r.value, r.matches)).collect();
+            let ratings: Vec<_> =
+                leaders.iter().flat_map(|player| &player.ratings).map(|r| (r.value, r.matches)).collect();
             assert_eq!(ratings, [(1653, 2)]);
 
             world.recover().await;

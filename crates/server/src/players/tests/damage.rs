@@ -9,7 +9,7 @@ use proptest::sample::Index;
 use super::{World, run, seeded};
 use crate::ids::{Kind, MatchId, PlayerId};
 use crate::players::{names, throttle};
-use crate::stored::{SignUp, Skill};
+use crate::stored::Skill;
 
 fn bytes() -> impl Strategy<Value = Vec<u8>> {
     prop::collection::vec(any::<u8>(), 0..60)
@@ -63,8 +63,7 @@ proptest! {
             let world = World::new(0).await;
             let (players, [friend, id]) = (&world.players, world.guests().await);
             let (name, duel) = (names::username_id("ann"), [(Skill::START, 1), (Skill::START, 2)]);
-            players.begin_sign_up(id, true, &SignUp { username: "ann".to_owned(), ..Default::default() }).await.unwrap();
-            players.finish_sign_up(id).await.unwrap();
+            world.sign_up(id, true, "ann").await.unwrap();
             players.add_friend(id, &friend.to_string()).await.unwrap();
             players.count_result(id, MatchId::random(), "chess", &duel, 0).await.unwrap();
             throttle::charge(&*world.store, name).await.unwrap();

@@ -16,7 +16,7 @@ use super::{Forget, HEAD_START, Players, Settings};
 use crate::clock;
 use crate::ids::{Kind, PlayerId};
 use crate::refusal::Result;
-use crate::stored::PlayerRecord;
+use crate::stored::{PlayerRecord, SignUp};
 
 #[derive(Parser)]
 struct Flags {
@@ -61,6 +61,12 @@ impl World {
         }
         ids.sort();
         ids
+    }
+
+    /// Without a password, whose hash would take most of the time.
+    async fn sign_up(&self, id: PlayerId, guest: bool, name: &str) -> Result<()> {
+        self.players.begin_sign_up(id, guest, &SignUp { username: name.to_owned(), ..Default::default() }).await?;
+        self.players.finish_sign_up(id).await
     }
 
     async fn edit(&self, id: PlayerId, change: impl FnOnce(&mut PlayerRecord)) {
