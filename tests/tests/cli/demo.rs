@@ -11,7 +11,7 @@ async fn the_demo_plays_every_game_on_a_server_of_its_own_and_leaves_nothing_beh
     for title in ["Battle Sheep", "Pachisi", "Droid RPS"] {
         assert!(shown.contains(&format!("Verified: {title}")), "{shown}");
     }
-    assert!(shown.matches("Game over").count() >= GAMES.len() && shown.contains("●F"), "{shown}");
+    assert!(shown.matches("Game over").count() >= GAMES.len() && shown.contains("largest herd"), "{shown}");
     assert!(!shown.contains('\x1b'), "escapes went to a pipe");
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }
