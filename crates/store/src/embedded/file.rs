@@ -60,10 +60,11 @@ impl File {
     }
 
     /// After one failed write redb refuses all work, until it is opened again.
-    pub fn reopen(&self) {
+    pub fn reopen(&self) -> tables::Result<()> {
         let mut slot = self.database.write();
         *slot = None;
-        *slot = database(&self.path).inspect_err(|error| tracing::error!(%error, "cannot reopen the data file")).ok();
+        *slot = Some(database(&self.path)?);
+        Ok(())
     }
 
     /// Gives up the file's lock now, whoever still refers to it.

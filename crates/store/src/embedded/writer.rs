@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot};
 
@@ -12,6 +13,9 @@ use crate::{Change, Claim, Commit, Error, Outcome, Result, Signal};
 
 /// The most jobs in one transaction, and the most that wait for one.
 const BATCH: usize = 1024;
+
+/// How often a failing disk is logged.
+const COMPLAINT_PERIOD: Duration = Duration::from_secs(10);
 
 type Reply<T> = oneshot::Sender<Result<T>>;
 
@@ -63,12 +67,15 @@ impl Writer {
     pub fn start(file: Arc<File>, listeners: Arc<Listeners>) -> std::io::Result<Self> {
         let (jobs, mut queue) = mpsc::channel::<Job>(BATCH);
         let thread = std::thread::Builder::new().name("parlor-writer".to_owned()).spawn(move || {
-            let mut batch = Vec::new();
+            let (mut batch, mut complained) = (Vec::new(), None::<Instant>);
             while queue.blocking_recv_many(&mut batch, BATCH) > 0 {
                 let written = file.write(|tables| batch.iter_mut().try_for_each(|job| job.apply(tables)));
                 if let Err(error) = &written {
-                    tracing::error!(%error, "cannot write to the data file");
-                    file.reopen();
+                    let reopened = file.reopen().is_ok();
+                    if complained.is_none_or(|last| last.elapsed() >= COMPLAINT_PERIOD) {
+                        tracing::error!(%error, reopened, "cannot write to the data file; check its disk");
+                        complained = Some(Instant::now());
+                    }
                 }
                 batch.drain(..).for_each(|job| job.answer(written.clone(), &listeners));
             }

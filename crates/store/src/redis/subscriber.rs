@@ -80,7 +80,7 @@ impl Line {
         let mut batch = Vec::new();
         loop {
             tokio::select! {
-                reply = self.replies.next() => drop(self.hear(reply)?),
+                reply = self.replies.next() => _ = self.hear(reply)?,
                 _ = pulse.tick() => self.align(&[]).await?,
                 count = queue.recv_many(&mut batch, BATCH) => {
                     if count == 0 {
@@ -140,10 +140,11 @@ impl Line {
                     self.site.listeners.tell(&key, entries.as_deref().map_or(Signal::Missed, Signal::Committed));
                 }
             }
-            [Value::BulkString(kind), Value::BulkString(channel), _] if kind == b"sunsubscribe" => {
-                if self.site.keys.key_of_channel(channel).is_some_and(|key| self.subscribed.contains(&key)) {
-                    return Err(format!("a slot has left Redis at {}", self.address));
-                }
+            [Value::BulkString(kind), Value::BulkString(channel), _]
+                if kind == b"sunsubscribe"
+                    && self.site.keys.key_of_channel(channel).is_some_and(|key| self.subscribed.contains(&key)) =>
+            {
+                return Err(format!("a slot has left Redis at {}", self.address));
             }
             _ => {}
         }
