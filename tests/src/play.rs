@@ -1,11 +1,11 @@
 //! Seeded random play, by a client that knows no rules.
 
-use parlor_proto::v1::{Event, Match, MatchState, Move};
+use parlor_proto::v1::{ErrorReason, Event, Match, MatchState, Move};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 
-use crate::{Player, eventually};
+use crate::{Player, eventually, reason_of};
 
 /// The moves that a snapshot offers its viewer.
 pub fn legal_moves(snapshot: &Match) -> &[Move] {
@@ -78,7 +78,11 @@ impl RandomPlay {
             // While the turn goes on, each answer holds the next legal moves.
             while events.len() < count && !legal_moves(&from).is_empty() {
                 let chosen = self.choose(&from);
-                let event = player.play(&from, &chosen).await.expect("a listed move is accepted");
+                let event = match player.play(&from, &chosen).await {
+                    // An answer does not show that the limit on events has ended the match just after it.
+                    Err(status) if reason_of(&status) == Some(ErrorReason::MatchNotRunning) => break,
+                    answer => answer.expect("a listed move is accepted"),
+                };
                 (from.sequence, from.tag, from.position) = (event.sequence, event.tag, event.position.clone());
                 events.push(event);
             }

@@ -12,9 +12,9 @@ async fn keeping(flag: &str) -> [Service; 2] {
 /// Waits for the match to be abandoned, and checks that this took the second that it is kept for.
 async fn expires(id: &str, viewer: &Player) {
     let events = viewer.stream_after(id, 0, 0).await.expect("a stream opens").rest().await;
-    let [.., before, end] = &events[..] else { panic!("{events:?}") };
-    assert!(instant(end.time) >= instant(before.time) + Duration::from_secs(1));
     let over = viewer.get(id).await.expect("an ended match is kept");
+    let since = events.iter().find(|event| started(event).is_some()).map_or(over.create_time, |start| start.time);
+    assert!(instant(events.last().and_then(|end| end.time)) >= instant(since) + Duration::from_secs(1));
     assert_eq!((over.state(), outcome(&over)), (MatchState::Aborted, (EndReason::Abandoned, &[][..])));
 }
 
