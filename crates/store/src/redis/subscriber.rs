@@ -80,7 +80,9 @@ impl Line {
         let mut batch = Vec::new();
         loop {
             tokio::select! {
-                reply = self.replies.next() => _ = self.hear(reply)?,
+                reply = self.replies.next() => {
+                    self.hear(reply)?;
+                }
                 _ = pulse.tick() => self.align(&[]).await?,
                 count = queue.recv_many(&mut batch, BATCH) => {
                     if count == 0 {
