@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use parlor_server::{Server, Settings, Stop, Telemetry};
+use tokio::runtime::{Builder, Runtime};
 use tokio::sync::oneshot;
 
 pub fn run(settings: Settings) -> anyhow::Result<()> {
@@ -12,12 +13,21 @@ pub fn run(settings: Settings) -> anyhow::Result<()> {
     // Most of an idle connection's buffers is never touched, and huge pages would make all of it resident.
     #[cfg(target_os = "linux")]
     nix::sys::prctl::set_thp_disable(true).ok();
-    let runtime = tokio::runtime::Runtime::new().context("cannot start threads")?;
+    let runtime = runtime(settings.threads()).context("cannot start threads")?;
     // On a worker, so that accepting a connection wakes no other thread.
     let served = runtime.block_on(runtime.spawn(serve(settings)));
     // A bot that is still thinking is not waited for.
     runtime.shutdown_timeout(Duration::from_millis(500));
     served?
+}
+
+/// The single-threaded scheduler runs tasks strictly in turn. So many calls' commands reach Redis in one write, and a
+/// move's answer and its event leave in one too.
+fn runtime(threads: usize) -> io::Result<Runtime> {
+    match threads {
+        1 => Builder::new_current_thread().enable_all().build(),
+        _ => Builder::new_multi_thread().worker_threads(threads).enable_all().build(),
+    }
 }
 
 async fn serve(settings: Settings) -> anyhow::Result<()> {

@@ -2,6 +2,9 @@
 //!
 //! [`v1`] is the package `parlor.v1`, and `games::<id>::v1` is each game's. The stubs need the feature `grpc`.
 
+#[cfg(feature = "grpc")]
+mod codec;
+
 #[allow(missing_docs, clippy::all, clippy::unwrap_used, rustdoc::all)]
 mod generated {
     include!(concat!(env!("OUT_DIR"), "/packages.rs"));

@@ -17,7 +17,7 @@ pub(crate) use generated::*;
 const FORMAT: u8 = 1;
 
 pub(crate) fn encode(message: &impl Message) -> Bytes {
-    let mut bytes = Vec::with_capacity(1 + message.encoded_len());
+    let mut bytes = Vec::with_capacity(512);
     bytes.put_u8(FORMAT);
     message.encode_raw(&mut bytes);
     bytes.into()

@@ -49,8 +49,17 @@ impl Matches {
     pub(super) async fn apply(&self, id: MatchId, fresh: Option<&Table>, command: &Command) -> Result<Decision> {
         let mut attempts = Attempts::default();
         let mut unsure: Vec<stored::Event> = Vec::new();
+        let mut guess = match command {
+            Command::Move(sent) => self.feeds.recall(id).filter(|(table, _)| sent.is_from(table.head())),
+            _ => None,
+        };
         loop {
-            let (before, expected) = match (self.read(id).await?, fresh) {
+            let guessed = guess.is_some();
+            let found = match guess.take() {
+                Some((table, version)) => Some((table, Some(version))),
+                None => self.read(id).await?,
+            };
+            let (before, expected) = match (found, fresh) {
                 (Some(found), _) => found,
                 (None, Some(fresh)) => (fresh.clone(), None),
                 (None, None) => return Err(not_found()),
@@ -59,13 +68,17 @@ impl Matches {
             if before.record.expired && !housekeeping {
                 return Err(not_found());
             }
-            if let Some(events) = self.done_before(&before, command, unsure).await? {
+            if let Some(events) = self.done_before(&before, command, std::mem::take(&mut unsure)).await? {
                 return Ok(Decision { table: before, events });
             }
 
             let (version, now) = (Version::random(), clock::now());
-            let mut decision =
-                decide(&before, command, Moment { now, tag: version.0.get(), settings: &self.settings })?;
+            let moment = Moment { now, tag: version.0.get(), settings: &self.settings };
+            let mut decision = match decide(&before, command, moment) {
+                // No commit would show that a refusal rests on a wrong guess.
+                Err(_) if guessed => continue,
+                decided => decided?,
+            };
             let changed = !decision.events.is_empty() || decision.table.record != before.record;
             let woken = matches!(command, Command::Tick(_)) && before.record.scheduled <= now;
             if !changed && !woken {
@@ -79,6 +92,7 @@ impl Matches {
             };
             if self.store.commit(commit).await? == Outcome::Committed {
                 count(&decision);
+                self.feeds.remember(&decision.table, version);
                 return Ok(decision);
             }
             unsure = decision.events;

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use parlor_proto::v1::{self as pb, ErrorReason};
-use parlor_store::{Key, Listener, Signal};
+use parlor_store::{Key, Listener, Signal, Version};
 use tokio::sync::{Notify, watch};
 
 use super::Matches;
@@ -33,6 +33,25 @@ struct Feed {
     recent: watch::Sender<Recent>,
     /// Asks the feed's task to read the log.
     unsure: Notify,
+    /// The match as this replica last committed it.
+    committed: Mutex<Option<(Table, Version)>>,
+}
+
+impl Feeds {
+    /// Keeps a watched match after a commit, so that the next move need not read it.
+    pub fn remember(&self, table: &Table, version: Version) {
+        if let Some(feed) = self.0.lock().get(&table.id) {
+            *feed.committed.lock() = Some((table.clone(), version));
+        }
+    }
+
+    /// The remembered match, if nothing later has been heard of. It is a guess: only a commit on it proves it right.
+    pub fn recall(&self, id: MatchId) -> Option<(Table, Version)> {
+        let feeds = self.0.lock();
+        let feed = feeds.get(&id)?;
+        let head = feed.recent.borrow().head?;
+        feed.committed.lock().take().filter(|(table, _)| table.head() == head)
+    }
 }
 
 /// What a feed knows.
@@ -110,7 +129,12 @@ impl Matches {
     pub(super) fn follow(self: &Arc<Self>, id: MatchId) -> watch::Receiver<Recent> {
         let mut feeds = self.feeds.0.lock();
         let feed = feeds.entry(id).or_insert_with(|| {
-            let feed = Arc::new(Feed { key: id.key(), recent: watch::Sender::default(), unsure: Notify::new() });
+            let feed = Arc::new(Feed {
+                key: id.key(),
+                recent: watch::Sender::default(),
+                unsure: Notify::new(),
+                committed: Mutex::default(),
+            });
             tokio::spawn(self.clone().run_feed(id, feed.clone()));
             feed
         });

@@ -59,8 +59,7 @@ impl Matches {
         let (mut mark, head) = (submission.expected, table.head());
         let Some(person) = table.person(submission.player).filter(|_| mark.sequence != 0) else { return Ok(None) };
         if mark.sequence >= head.sequence {
-            let known = mark.sequence == head.sequence && (mark.tag == 0 || mark.tag == head.tag);
-            return if known { Ok(None) } else { Err(history_changed(mark)) };
+            return if submission.is_from(head) { Ok(None) } else { Err(history_changed(mark)) };
         }
         let last_move =
             person.seat.and_then(|seat| table.record.chairs.get(seat as usize)).map_or(0, |chair| chair.last_move);

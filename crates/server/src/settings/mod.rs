@@ -46,6 +46,11 @@ impl Settings {
         settings.network.listen = listen;
         settings
     }
+
+    /// How many threads the runtime that runs the server should have.
+    pub fn threads(&self) -> usize {
+        self.network.threads.into()
+    }
 }
 
 /// Shows no setting, as some are secret.
@@ -69,6 +74,11 @@ pub(crate) struct Network {
     /// The certificate's private key, in PEM
     #[arg(long, env = "PARLOR_TLS_KEY_FILE", value_name = "FILE", requires = "tls_cert_file")]
     pub tls_key_file: Option<PathBuf>,
+
+    /// Threads that serve calls. One spends the least CPU on a move, so add replicas before threads
+    #[arg(long, env = "PARLOR_THREADS", value_name = "N", default_value_t = 1)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub threads: u16,
 
     /// Serve the web client at /
     #[arg(long, env = "PARLOR_WEB", value_name = "on|off", default_value = "on", hide_possible_values = true)]

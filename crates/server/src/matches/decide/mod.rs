@@ -80,6 +80,14 @@ pub(crate) struct Submission {
     pub expected: Mark,
 }
 
+impl Submission {
+    /// Whether nothing says that the move was chosen from another position than the one at `mark`.
+    pub fn is_from(&self, mark: Mark) -> bool {
+        let Mark { sequence, tag } = self.expected;
+        sequence == 0 || (sequence == mark.sequence && (tag == 0 || tag == mark.tag))
+    }
+}
+
 /// The last time that the service was away.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Outage {
