@@ -17,7 +17,13 @@ impl Players {
         let claim = Slot::<UsernameClaim>::read(&*self.store, Kind::Username.key(name)).await?;
         // An unknown name reads a player too, so that it takes as long.
         let id = claim.value.and_then(|claim| PlayerId::from_bytes(&claim.player)).unwrap_or(PlayerId(name));
-        Ok(self.read(id).await?.take_living().filter(|record| record.holds(name)).map(|record| (id, record)))
+        let mut slot = self.read(id).await?;
+        // A sign-up that was cut off after its claim is bound to succeed, so it must not look like a free name.
+        if slot.value.as_ref().is_some_and(|record| !record.holds(name) && record.claims().any(|own| own == name)) {
+            self.finish_sign_up(id).await?;
+            slot = self.read(id).await?;
+        }
+        Ok(slot.take_living().filter(|record| record.holds(name)).map(|record| (id, record)))
     }
 
     /// Whether `player` got the name. A claim that it has already is written again, so that a review which found

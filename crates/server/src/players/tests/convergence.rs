@@ -211,3 +211,14 @@ async fn replicas_agree_on_a_key_again_after_the_store_has_lost_it() {
         assert_eq!(checker.players.authenticate(&session.access_token).await.unwrap().to_string(), player.id);
     }
 }
+
+#[test]
+fn a_sign_up_cut_off_after_its_claim_is_found_by_its_name_at_once() {
+    run(async {
+        let (world, id) = (World::new(1).await, PlayerId::random());
+        let sign_up = super::SignUp { username: "ann".to_owned(), ..Default::default() };
+        world.players.begin_sign_up(id, false, &sign_up).await.unwrap();
+        assert!(world.players.claim("ann", id).await.unwrap());
+        assert_eq!(world.players.named("Ann").await.unwrap().map(|(found, _)| found), Some(id));
+    });
+}
