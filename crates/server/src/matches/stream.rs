@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 use std::pin::Pin;
 use std::sync::Arc;
 
-use futures_util::StreamExt;
-use futures_util::stream::{self, BoxStream};
+use futures_util::stream::{self, Stream};
 use parlor_proto::v1 as pb;
 use parlor_proto::v1::stream_events_response::Item;
 use tokio::sync::watch;
@@ -26,7 +25,7 @@ impl Matches {
         self: &Arc<Self>,
         caller: Option<PlayerId>,
         request: &pb::StreamEventsRequest,
-    ) -> Result<BoxStream<'static, Result<pb::StreamEventsResponse>>> {
+    ) -> Result<impl Stream<Item = Result<pb::StreamEventsResponse>> + use<>> {
         let table = self.get(&Visit { caller, match_id: &request.match_id, invite_code: &request.invite_code }).await?;
         let detail = if request.omit_legal_moves { Detail::View } else { Detail::Moves };
         let mut follower = Follower {
@@ -34,6 +33,7 @@ impl Matches {
             id: table.id,
             caller,
             detail,
+            snapshot: None,
             mark: table.head(),
             backlog: VecDeque::new(),
             behind: false,
@@ -44,25 +44,26 @@ impl Matches {
             last_sent: Instant::now(),
             alarm: Box::pin(tokio::time::sleep_until(Instant::now())),
         };
-        let mut snapshot = None;
         if let Some(sequence) = request.after_sequence {
             follower.mark = Mark { sequence, tag: request.after_tag };
             follower.read_log().await?;
         } else {
-            snapshot = Some(Ok(timed(Item::Snapshot(table.snapshot(caller, detail)?))));
+            follower.snapshot = Some(Box::new(table.snapshot(caller, detail)?));
         }
         follower.ended = table.is_over() && follower.mark == table.head();
         follower.set_alarm();
 
-        let rest = stream::unfold(Box::new(follower), |mut follower| async move {
+        Ok(stream::unfold(Box::new(follower), |mut follower| async move {
+            if let Some(snapshot) = follower.snapshot.take() {
+                return Some((Ok(timed(Item::Snapshot(*snapshot))), follower));
+            }
             if follower.ended {
                 return None;
             }
             let next = follower.next().await;
             follower.ended |= next.is_err();
             Some((next, follower))
-        });
-        Ok(stream::iter(snapshot.map(Box::new)).map(|snapshot| *snapshot).chain(rest).boxed())
+        }))
     }
 }
 
@@ -72,6 +73,8 @@ struct Follower {
     id: MatchId,
     caller: Option<PlayerId>,
     detail: Detail,
+    /// To be sent first.
+    snapshot: Option<Box<pb::Match>>,
     /// The last event that the client has.
     mark: Mark,
     /// Events read from the log and not yet sent.

@@ -70,7 +70,7 @@ impl Traces {
 /// A call's span. It is at the level of errors, so that whatever is logged has the ids. Handlers fill in `match_id`.
 pub(crate) fn call_span(method: &str, request_id: &dyn Display, headers: &HeaderMap) -> Span {
     if !EXPORTING.load(Ordering::Relaxed) {
-        return tracing::error_span!("call", method, %request_id, match_id = Empty);
+        return tracing::error_span!("call", %method, %request_id, match_id = Empty);
     }
     let span =
         tracing::error_span!("call", method, %request_id, match_id = Empty, otel.name = method, otel.kind = "server");
