@@ -20,8 +20,9 @@ impl Nginx {
         let upstream = server.address();
         let kinds = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
         let temp_paths = kinds.map(|kind| format!("{kind}_temp_path temp;")).concat();
+        // Run by root, nginx looks its default user's group up, and not every system has it. Others ignore `user`.
         let configuration = format!(
-            "daemon off; master_process off; pid pid; error_log log; events {{}}
+            "user root; daemon off; master_process off; pid pid; error_log log; events {{}}
              http {{
                  access_log off; {temp_paths}
                  server {{ listen {socket} http2; location / {{ grpc_pass grpc://{upstream}; grpc_read_timeout 4s; }} }}
