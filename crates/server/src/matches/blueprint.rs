@@ -75,7 +75,7 @@ impl Blueprint {
             invite_code: InviteCode::random(id).to_bytes(),
             ..stored::Match::default()
         };
-        Ok(Table { id, game: self.game, record })
+        Ok(Table { id, game: self.game, record: Box::new(record) })
     }
 }
 

@@ -104,7 +104,7 @@ impl Matches {
 fn commit_of(before: &Table, decision: &Decision, expected: Option<Version>, version: Version, due: Due) -> Commit {
     let after = &decision.table;
     let mut commit =
-        Commit::new(after.id.key(), expected, Change::Put { version, value: stored::encode(&after.record) });
+        Commit::new(after.id.key(), expected, Change::Put { version, value: stored::encode(&*after.record) });
     commit.append = decision.events.iter().map(stored::encode).collect();
     commit.due = due;
     for shelf in [Shelf::Joinable, Shelf::Watchable] {

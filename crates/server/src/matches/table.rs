@@ -15,7 +15,8 @@ use crate::stored::{self, Chair, Holder, Person};
 pub(crate) struct Table {
     pub id: MatchId,
     pub game: &'static dyn AnyGame,
-    pub record: stored::Match,
+    /// Boxed, as a move hands its table through several futures.
+    pub record: Box<stored::Match>,
 }
 
 /// A point in a match's history.
@@ -41,7 +42,7 @@ impl Table {
         let game = GAMES.iter().copied().find(|game| game.id() == record.game_id).ok_or_else(|| {
             Refusal::new(ErrorReason::NewerFormat, format!("this replica lacks the game of match {id}; upgrade it"))
         })?;
-        Ok(Self { id, game, record })
+        Ok(Self { id, game, record: Box::new(record) })
     }
 
     pub fn head(&self) -> Mark {

@@ -1,5 +1,6 @@
 //! The life of connections: admitted up to a limit, served, and closed when they are old or the replica drains.
 
+use std::future::poll_fn;
 use std::net::IpAddr;
 use std::pin::pin;
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
 
 use super::Listener;
+use super::cork::Corked;
 use crate::grpc::{self, Edge, Link};
 use crate::telemetry;
 
@@ -177,11 +179,12 @@ impl Connection {
     async fn serve(&self, socket: impl AsyncRead + AsyncWrite + Unpin + Send + 'static) {
         let link = self.link.clone();
         let service = service_fn(move |request| grpc::answer(link.clone(), request));
-        let mut serving = pin!(self.http.serve_connection(TokioIo::new(socket), service));
+        let socket = Corked::new(socket);
+        let mut serving = pin!(self.http.serve_connection(TokioIo::new(socket.clone()), service));
         tokio::select! {
             biased;
-            ended = &mut serving => {
-                if let Err(error) = ended {
+            ended = poll_fn(|cx| socket.drive(serving.as_mut(), cx)) => {
+                if let Err(error) = ended.unwrap_or_else(|error| Err(error.into())) {
                     tracing::debug!(peer = %self.link.peer, "connection failed: {error}");
                 }
                 return;
@@ -192,6 +195,6 @@ impl Connection {
         // GOAWAY goes first, so that a client does not resume its streams on this same connection.
         serving.as_mut().graceful_shutdown();
         self.link.closing.cancel();
-        timeout(self.link.edge.call_timeout() + FLUSH, serving).await.ok();
+        timeout(self.link.edge.call_timeout() + FLUSH, poll_fn(|cx| socket.drive(serving.as_mut(), cx))).await.ok();
     }
 }

@@ -1,6 +1,7 @@
 //! Sockets: listening, TLS, and the life of a connection.
 
 mod connection;
+mod cork;
 mod listener;
 mod tls;
 

@@ -150,7 +150,7 @@ fn a_damaged_record_or_event_never_panics() {
         for event in events.iter().filter_map(|event| damaged(event, &mut rng)) {
             scene.table.show_event(&event, Eyes::of(scene.table.seat_at(player(0), &event), Detail::Moves)).ok();
         }
-        let record = Some(&scene.table.record).filter(|_| !events.is_empty());
+        let record = Some(&*scene.table.record).filter(|_| !events.is_empty());
         let table = record.and_then(|record| Table::new(scene.table.id, damaged(record, &mut rng)?).ok());
         let Some(table) = table else { return };
         survivors += 1;
