@@ -21,11 +21,15 @@ pub fn run(settings: Settings) -> anyhow::Result<()> {
     served?
 }
 
+/// How many tasks a busy thread runs between two looks at its sockets and timers: a millisecond or two of work. With
+/// tokio's own 61, batches are smaller and a move costs 3 % more.
+const TASKS_PER_LOOK: u32 = 256;
+
 /// The single-threaded scheduler runs tasks strictly in turn. So many calls' commands reach Redis in one write, and a
 /// move's answer and its event leave in one too.
 fn runtime(threads: usize) -> io::Result<Runtime> {
     match threads {
-        1 => Builder::new_current_thread().enable_all().build(),
+        1 => Builder::new_current_thread().event_interval(TASKS_PER_LOOK).enable_all().build(),
         _ => Builder::new_multi_thread().worker_threads(threads).enable_all().build(),
     }
 }
