@@ -46,6 +46,23 @@ async fn a_corrupt_match_fails_alone() {
 }
 
 #[tokio::test]
+async fn a_corrupt_match_is_logged_with_the_ids_of_the_call_that_met_it() {
+    let service = Service::redis(1).await;
+    let (id, players) = service.running(table("battle_sheep", 2)).await;
+    rewrite(&service, &id, |value| value.truncate(2)).await;
+
+    let unary = players[0].get(&id).await.refused(CorruptData);
+    let streaming = stream_refusal(players[0].stream(&id).await).await.refused(CorruptData);
+    let logs = service.logs();
+    for (refusal, method) in [(unary, "GetMatch"), (streaming, "StreamEvents")] {
+        let request_id = refusal.metadata().get("x-request-id").unwrap().to_str().unwrap();
+        let ids = format!("call{{method=parlor.v1.MatchService/{method} request_id={request_id} match_id={id}}}");
+        assert_eq!(logs.matches(&format!("ERROR {ids}: ")).count(), 1, "{logs}");
+        assert_eq!(logs.matches(request_id).count(), 1, "{logs}");
+    }
+}
+
+#[tokio::test]
 async fn a_corrupt_event_ends_a_replay_and_is_never_skipped() {
     let service = Service::redis(1).await;
     let (id, players) = service.running(table("battle_sheep", 2)).await;

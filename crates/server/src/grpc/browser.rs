@@ -10,9 +10,9 @@ use parlor_proto::REASON_TRAILER;
 use tonic::body::Body;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
-use super::layers::observe::REQUEST_ID;
 use super::status::WAIT_TRAILER;
 use crate::settings::Switch;
+use crate::telemetry::REQUEST_ID;
 
 pub(super) fn is_native_grpc<B>(request: &Request<B>) -> bool {
     request.version() == Version::HTTP_2

@@ -51,7 +51,7 @@ pub(super) enum Class {
 
 pub(super) struct Method {
     /// Such as `parlor.v1.MatchService/SubmitMove`.
-    pub full_name: String,
+    pub full_name: Arc<str>,
     pub class: Class,
     pub streams_requests: bool,
     pub streams_responses: bool,
@@ -72,7 +72,7 @@ impl Method {
             streams_requests: descriptor.client_streaming(),
             streams_responses: descriptor.server_streaming(),
             meters: Meters::new(descriptor.name()),
-            full_name,
+            full_name: full_name.into(),
             handler,
         })
     }

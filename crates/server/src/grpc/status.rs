@@ -10,6 +10,7 @@ use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use crate::refusal::Refusal;
+use crate::telemetry;
 
 const DOMAIN: &str = "parlor";
 
@@ -24,7 +25,7 @@ impl From<Refusal> for Status {
         let Refusal { reason, sentence, retry_after } = refusal;
         let (code, name) = (code(reason), reason.wire_name());
         if matches!(reason, ErrorReason::CorruptData | ErrorReason::NewerFormat | ErrorReason::Internal) {
-            tracing::error!(reason = name, "{sentence}");
+            telemetry::with_call_ids(|| tracing::error!(reason = name, "{sentence}"));
         }
 
         let mut details = ErrorDetails::with_error_info(name, DOMAIN, HashMap::new());

@@ -8,6 +8,7 @@ use super::invite_code::InviteCode;
 use super::table::Table;
 use crate::ids::{MatchId, PlayerId};
 use crate::refusal::{Refusal, Result};
+use crate::telemetry;
 
 /// Who knocks at which table.
 pub(crate) struct Visit<'a> {
@@ -22,7 +23,7 @@ pub(crate) fn match_id(typed: &str) -> Result<MatchId> {
         return Err(Refusal::invalid("match_id is empty; send the id of a match"));
     }
     let id = MatchId::parse(typed).ok_or_else(not_found)?;
-    tracing::Span::current().record("match_id", tracing::field::display(id));
+    telemetry::record_match(id);
     Ok(id)
 }
 

@@ -12,6 +12,7 @@ use super::standing::Standing;
 use super::table::Table;
 use crate::ids::{MatchId, PlayerId};
 use crate::refusal::Result;
+use crate::telemetry;
 
 impl Matches {
     pub(super) async fn follow_up(&self, table: &Table) -> Result<()> {
@@ -60,7 +61,7 @@ impl Matches {
 pub(crate) fn unless_lost<T: Default>(result: Result<T>) -> Result<T> {
     match result {
         Err(refusal) if refusal.reason == ErrorReason::CorruptData => {
-            tracing::error!(%refusal, "skipping a damaged record");
+            telemetry::with_call_ids(|| tracing::error!(%refusal, "skipping a damaged record"));
             Ok(T::default())
         }
         Err(refusal) if refusal.reason == ErrorReason::MatchNotFound => Ok(T::default()),

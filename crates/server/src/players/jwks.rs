@@ -13,6 +13,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 
 use super::{OpenError, text_file, tokens};
 use crate::refusal::{Refusal, Result};
+use crate::telemetry;
 
 const REFRESH_EVERY: Duration = Duration::from_secs(300);
 /// Anyone can send a token with an unknown key id, so the readings that those cause are spaced.
@@ -101,7 +102,7 @@ impl KeySet {
             *read_at = Instant::now();
         });
         if let Err(error) = reading.await {
-            tracing::warn!(%error, "reading the keys at --jwks was cut short");
+            telemetry::with_call_ids(|| tracing::warn!(%error, "reading the keys at --jwks was cut short"));
         }
     }
 }

@@ -7,6 +7,7 @@ use super::{Players, tokens};
 use crate::ids::PlayerId;
 use crate::refusal::{Refusal, Result};
 use crate::stored::{FriendLink, GameRating, PlayerRecord, PlayerStanding, Skill};
+use crate::telemetry;
 
 /// A player, as matches and the lobby need to know it.
 pub(crate) struct Profile {
@@ -83,7 +84,7 @@ impl Players {
 pub(super) fn unless_corrupt<T: Default>(result: Result<T>) -> Result<T> {
     match result {
         Err(refusal) if refusal.reason == ErrorReason::CorruptData => {
-            tracing::warn!(%refusal, "passing over a player");
+            telemetry::with_call_ids(|| tracing::warn!(%refusal, "passing over a player"));
             Ok(T::default())
         }
         other => other,

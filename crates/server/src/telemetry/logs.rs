@@ -64,10 +64,12 @@ fn wants_colour() -> bool {
 /// As a log line, it has the call's ids, and does not break a JSON log.
 fn log_panic(panic: &PanicHookInfo<'_>) {
     let backtrace = Some(Backtrace::capture()).filter(|trace| trace.status() == BacktraceStatus::Captured);
-    tracing::error!(
-        cause = panic.payload_as_str(),
-        at = panic.location().map(tracing::field::display),
-        backtrace = backtrace.map(tracing::field::display),
-        "panic"
-    );
+    super::with_call_ids(|| {
+        tracing::error!(
+            cause = panic.payload_as_str(),
+            at = panic.location().map(tracing::field::display),
+            backtrace = backtrace.map(tracing::field::display),
+            "panic"
+        );
+    });
 }

@@ -67,16 +67,16 @@ impl Traces {
     }
 }
 
-/// A call's span. It is at the level of errors, so that whatever is logged has the ids. Handlers fill in `match_id`.
-pub(crate) fn call_span(method: &str, request_id: &dyn Display, headers: &HeaderMap) -> Span {
+/// A call's span, if traces are exported. It is at the level of errors, so that whatever is logged has the ids.
+pub(super) fn call_span(method: &str, request_id: &dyn Display, headers: &HeaderMap) -> Option<Span> {
     if !EXPORTING.load(Ordering::Relaxed) {
-        return tracing::error_span!("call", %method, %request_id, match_id = Empty);
+        return None;
     }
     let span =
         tracing::error_span!("call", method, %request_id, match_id = Empty, otel.name = method, otel.kind = "server");
     // It fails only for a span that is disabled or has been entered.
     span.set_parent(TraceContextPropagator::new().extract(&Headers(headers))).ok();
-    span
+    Some(span)
 }
 
 /// Puts a call's outcome on the current span.

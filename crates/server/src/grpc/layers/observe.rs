@@ -1,11 +1,10 @@
-//! Gives each call a span with its ids, and counts and times it. A stream counts when it opens.
+//! Gives each call its ids, and counts and times it. A stream counts when it opens.
 
 use std::convert::Infallible;
-use std::fmt;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
-use http::{HeaderMap, HeaderValue, Response};
+use http::{HeaderValue, Response};
 use metrics::{Counter, Histogram, SharedString};
 use parlor_proto::REASON_TRAILER;
 use tokio::time::Instant;
@@ -16,10 +15,7 @@ use tracing::{Instrument, Span};
 use super::Next;
 use crate::grpc::call::{Call, Link};
 use crate::grpc::methods::{Class, Method};
-use crate::telemetry;
-
-/// The header in which a client or proxy may name a request, and in which a refusal names it.
-pub(in crate::grpc) const REQUEST_ID: &str = "x-request-id";
+use crate::telemetry::{self, CallIds, REQUEST_ID};
 
 /// By the code's number.
 const CODE_NAMES: [&str; 17] = [
@@ -43,12 +39,12 @@ const CODE_NAMES: [&str; 17] = [
 ];
 
 pub(in crate::grpc) async fn observe(call: Box<Call>, mut next: impl Next) -> Result<Response<Body>, Infallible> {
-    let id = RequestId::of(call.request.headers());
+    let ids = CallIds::new(call.method.full_name.clone(), call.request.headers());
     let span = match call.method.class {
         Class::Probe => Span::none(),
-        _ => telemetry::call_span(&call.method.full_name, &id, call.request.headers()),
+        _ => ids.span(call.method.streams_responses, call.request.headers()),
     };
-    let address = call.address;
+    let (id, address) = (ids.request_id.clone(), call.address);
     let mut tally = Tally::open(&call);
 
     let answering = async move {
@@ -68,32 +64,7 @@ pub(in crate::grpc) async fn observe(call: Box<Call>, mut next: impl Next) -> Re
         drop(tally);
         Ok(response)
     };
-    answering.instrument(span).await
-}
-
-enum RequestId {
-    Given(HeaderValue),
-    Drawn(u64),
-}
-
-impl RequestId {
-    /// The caller's own, if it is fit for a log.
-    fn of(headers: &HeaderMap) -> Self {
-        let plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.:".contains(byte);
-        match headers.get(REQUEST_ID) {
-            Some(id) if (1..=64).contains(&id.len()) && id.as_bytes().iter().all(plain) => Self::Given(id.clone()),
-            _ => Self::Drawn(rand::random()),
-        }
-    }
-}
-
-impl fmt::Display for RequestId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Given(id) => f.write_str(id.to_str().unwrap_or_default()),
-            Self::Drawn(id) => write!(f, "{id:016x}"),
-        }
-    }
+    ids.scope(answering.instrument(span)).await
 }
 
 /// One method's metrics. Each is looked up once, on its first use.
