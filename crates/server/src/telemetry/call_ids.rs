@@ -49,7 +49,9 @@ impl CallIds {
     /// It is at the level of errors, so that whatever is logged has the ids.
     fn log_span(&self) -> Span {
         let span = tracing::error_span!("call", method = %self.method, request_id = %self.request_id, match_id = Empty);
-        span.record("match_id", self.match_id.get().map(display));
+        if let Some(id) = self.match_id.get() {
+            span.record("match_id", display(id));
+        }
         span
     }
 }
