@@ -65,9 +65,13 @@ pub(crate) fn record_match(id: MatchId) {
 /// Gives what `log` logs the ids of the current call, if there is one. Any line above `debug` that a call can cause
 /// goes through this.
 pub(crate) fn with_call_ids(log: impl FnOnce()) {
-    let has_span = Span::current().has_field("request_id");
-    let late = CALL.try_with(|call| (!has_span).then(|| call.log_span())).ok().flatten();
-    late.unwrap_or_else(Span::none).in_scope(log);
+    if Span::current().has_field("request_id") {
+        return log();
+    }
+    match CALL.try_with(CallIds::log_span) {
+        Ok(span) => span.in_scope(log),
+        Err(_) => log(),
+    }
 }
 
 #[derive(Clone)]
