@@ -1,6 +1,6 @@
 //! Seats, sets of seats, and who is looking.
 
-/// The most seats that any game may have.
+/// The most seats that a [`Game`](crate::Game) may have.
 pub const MAX_SEATS: usize = 8;
 
 /// A place at the table, counted from 0.
@@ -32,11 +32,14 @@ impl Seat {
     }
 }
 
-/// Some of a table's seats, of which there are at most 8.
+/// Some of a table's seats, of which there are at most [`Self::CAPACITY`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct SeatSet(u8);
+pub struct SeatSet(u16);
 
 impl SeatSet {
+    /// The most seats that any table may have.
+    pub const CAPACITY: u8 = 16;
+
     /// No seat.
     pub const NONE: Self = Self(0);
 
@@ -62,12 +65,13 @@ impl SeatSet {
 
     /// Whether `seat` is one of them.
     pub const fn contains(self, seat: Seat) -> bool {
-        seat.0 < 8 && self.0 >> seat.0 & 1 == 1
+        seat.0 < Self::CAPACITY && self.0 >> seat.0 & 1 == 1
     }
 
     /// The seats, in rising order.
     pub fn iter(self) -> impl Iterator<Item = Seat> {
-        (0..8).map(Seat).filter(move |&seat| self.contains(seat))
+        let mut rest = self;
+        std::iter::from_fn(move || rest.first().inspect(|_| rest.0 &= rest.0 - 1))
     }
 }
 

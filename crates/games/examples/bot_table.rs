@@ -67,7 +67,7 @@ fn tables() -> Vec<(String, &'static dyn AnyGame, pb::GameOptions)> {
     for &game in GAMES.iter().filter(|game| game.seats().contains(&2)) {
         tables.push((game.title().to_owned(), game, pb::GameOptions::default()));
         if game.options(Some(&play_out)).is_ok() {
-            tables.push((format!("{}, `play_out`", game.title()), game, play_out));
+            tables.push((format!("{}, `play_out`", game.title()), game, play_out.clone()));
         }
     }
     tables

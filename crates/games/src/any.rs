@@ -1,4 +1,4 @@
-//! A game with its types erased: what the server sees, in the public protobuf types.
+//! A built-in game with its types erased, in the public protobuf types.
 
 use std::ops::RangeInclusive;
 

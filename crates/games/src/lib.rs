@@ -1,21 +1,24 @@
-//! Battle Sheep, Pachisi and Droid RPS, and the one list of games.
+//! Battle Sheep, Pachisi and Droid RPS, and the [`Rules`] and [`Catalog`] through which a server sees any game.
 
 mod adapter;
 mod any;
 mod battle_sheep;
 mod bitset;
+mod built_in;
 mod catalog;
 mod droid_rps;
 mod list;
 mod odds;
 mod pachisi;
+mod rules;
 #[cfg(test)]
 mod scripted;
 #[cfg(test)]
 mod wire_kit;
 
 pub use any::{AnyGame, AnyState, Played, Rejection, Thought};
-pub use catalog::{Catalog, NotInCatalog};
+pub use catalog::{Catalog, NotInCatalog, same_id};
+pub use rules::{Description, Detail, Fault, GameError, Made, Rules, Saved, Sight, Step};
 
 list::games! {
     battle_sheep::BattleSheep,
@@ -25,7 +28,7 @@ list::games! {
 
 /// Finds a built-in game by its id as people type it, as [`Catalog::find`] does.
 pub fn find(typed: &str) -> Result<&'static dyn AnyGame, UnknownGame> {
-    Catalog::default().find(typed).map_err(|_| UnknownGame)
+    GAMES.iter().copied().find(|game| same_id(game.id(), typed)).ok_or(UnknownGame)
 }
 
 /// No game has the id asked for.

@@ -3,6 +3,7 @@
 mod app;
 mod base;
 mod edge;
+mod games;
 mod jobs;
 mod lobby;
 mod matches;

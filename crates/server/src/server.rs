@@ -16,6 +16,7 @@ use crate::app;
 use crate::base::error::{Cause, Error};
 use crate::edge::net::{self, Connections, Listener, MetricsPort, Tls};
 use crate::edge::{Edge, Health};
+use crate::games::Watcher;
 use crate::jobs::Scheduler;
 use crate::settings::Settings;
 
@@ -50,6 +51,7 @@ pub enum Stop {
 /// ```
 pub struct Server {
     scheduler: Scheduler,
+    watcher: Watcher,
     edge: Arc<Edge>,
     health: Health,
     listener: Listener,
@@ -66,26 +68,27 @@ impl Server {
         Self::bind_with(settings, Catalog::default()).await
     }
 
-    /// Like [`Self::bind`], for a server that offers these games.
+    /// Like [`Self::bind`], for a server that offers these games, and those of `--games-dir`.
     pub async fn bind_with(settings: Settings, catalog: Catalog) -> Result<Self, Error> {
-        let Settings { network, storage, players, matches, limits, observability } = settings;
+        let Settings { network, storage, games, players, matches, limits, observability } = settings;
         net::choose_cryptography();
         // What is cheap to check comes first, so that a mistake leaves no new data directory behind.
         let tls = match network.tls_cert_file.clone().zip(network.tls_key_file.clone()) {
             Some((cert_file, key_file)) => Some(Tls::open(cert_file, key_file).await?),
             None => None,
         };
+        let watcher = Watcher::open(catalog, &games).await?;
         let listener = Listener::bind(network.listen, "--listen")?;
         let metrics = observability.metrics_listen.map(MetricsPort::bind).transpose()?;
         let store = parlor_store::open(storage.into_config()?).await.map_err(Cause::Store)?;
-        let (services, scheduler) = app::assemble(store, catalog, players, &matches).await?;
+        let (services, scheduler) = app::assemble(store.clone(), watcher.games(store), players, &matches).await?;
 
         let (health, max_connections) = (Health::new(), limits.max_connections);
         let edge = Arc::new(Edge::new(Arc::new(services), &health, &network, limits));
         let acceptor = tls.clone().map(Tls::acceptor);
         let connections = Connections::new(edge.clone(), acceptor, max_connections, network.max_connection_age);
         let (drain_pause, serves_page) = (network.drain_pause, network.web.is_on());
-        Ok(Self { scheduler, edge, health, listener, connections, tls, metrics, drain_pause, serves_page })
+        Ok(Self { scheduler, watcher, edge, health, listener, connections, tls, metrics, drain_pause, serves_page })
     }
 
     /// Where it listens, with the real port if 0 was asked for.
@@ -111,9 +114,10 @@ impl Server {
     /// Serves until `shutdown` completes, then drains, which takes the pause and at most 12 s more. Dropping this
     /// future stops the server at once, and loses nothing that was acknowledged.
     pub async fn run(self, shutdown: impl Future<Output = Stop>) -> Result<(), Error> {
-        let Self { scheduler, edge, health, listener, mut connections, tls, metrics, drain_pause, .. } = self;
+        let Self { scheduler, watcher, edge, health, listener, mut connections, tls, metrics, drain_pause, .. } = self;
         let store = edge.services.store.clone();
         let mut background = JoinSet::<()>::new();
+        background.spawn(watcher.follow(edge.services.games.clone()));
         background.spawn(async move { edge.sweep().await });
         if let Some(tls) = tls {
             background.spawn(async move { tls.follow().await });

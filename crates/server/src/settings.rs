@@ -6,12 +6,13 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::{Args, FromArgMatches};
+use parlor_custom::Console;
 
 use crate::base::error::Error;
 use crate::base::telemetry::{Observability, Telemetry};
 use crate::edge::{self, Limits, Network};
 use crate::storage::Storage;
-use crate::{matches, players};
+use crate::{games, matches, players};
 
 /// A server's settings: the flags of `parlor serve`. Parse them with clap, or start from [`Settings::embedded`].
 #[derive(Clone, Args)]
@@ -21,6 +22,8 @@ pub struct Settings {
     pub(crate) network: Network,
     #[command(flatten, next_help_heading = "Store")]
     pub(crate) storage: Storage,
+    #[command(flatten)]
+    pub(crate) games: games::Settings,
     #[command(flatten)]
     pub(crate) players: players::Settings,
     #[command(flatten)]
@@ -40,6 +43,18 @@ impl Settings {
         settings.storage.data_dir = data_dir.into();
         settings.network.listen = listen;
         settings
+    }
+
+    /// Also offers the games in this folder, as `--games-dir` does.
+    pub fn with_games_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.games.games_dir = Some(folder.into());
+        self
+    }
+
+    /// Gives `console` what games log, and their faults in full. Both may hold a match's secrets.
+    pub fn with_game_console(mut self, console: Console) -> Self {
+        self.games.console = Some(console);
+        self
     }
 
     /// How many threads the runtime that runs the server should have.

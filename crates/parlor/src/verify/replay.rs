@@ -123,7 +123,7 @@ impl Replay<'_> {
             None if matches!(claimed, EndReason::Abandoned | EndReason::MoveLimit) => (Vec::new(), claimed),
             None => bail!("the match ends with a result, but by the rules the game is not over"),
         };
-        let outcome = Outcome { places, reason: reason.into() };
+        let outcome = Outcome { places, reason: reason.into(), ..Outcome::default() };
         same("ended.outcome", ended.outcome.as_ref(), "the replay", &outcome)?;
         Ok(outcome)
     }

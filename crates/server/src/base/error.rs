@@ -31,6 +31,8 @@ pub(crate) enum Cause {
     Store(parlor_store::OpenError),
     #[error("{0}")]
     Players(String),
+    #[error("{0}")]
+    Games(String),
     #[error("clocks and bots have stopped on a fault, which the log shows; start the server again")]
     WorkStopped,
 }

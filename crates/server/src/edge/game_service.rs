@@ -13,13 +13,7 @@ pub(crate) struct GameApi(pub Arc<Services>);
 #[tonic::async_trait]
 impl GameService for GameApi {
     async fn list_games(&self, _: Request<pb::ListGamesRequest>) -> Result<Response<pb::ListGamesResponse>, Status> {
-        let games = self.0.catalog.iter().map(|game| pb::Game {
-            id: game.id().into(),
-            title: game.title().into(),
-            min_seats: (*game.seats().start()).into(),
-            max_seats: (*game.seats().end()).into(),
-        });
         let (guests_disabled, accounts_disabled) = (!self.0.players.has_guests(), !self.0.players.has_accounts());
-        Ok(Response::new(pb::ListGamesResponse { games: games.collect(), guests_disabled, accounts_disabled }))
+        Ok(Response::new(pb::ListGamesResponse { games: self.0.games.list(), guests_disabled, accounts_disabled }))
     }
 }

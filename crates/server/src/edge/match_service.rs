@@ -35,12 +35,12 @@ impl MatchApi {
     }
 
     async fn run(&self, by: PlayerId, match_id: &str, command: Command) -> Result<Option<pb::Match>, Refusal> {
-        shown(&*self.0.matches.commands.run_for(by, match_id, command).await?, by)
+        shown(&*self.0.matches.commands.run_for(by, match_id, command).await?, by).await
     }
 }
 
-fn shown(table: &Match, caller: impl Into<Option<PlayerId>>) -> Result<Option<pb::Match>, Refusal> {
-    views::snapshot(table, caller.into(), Detail::Moves).map(Some)
+async fn shown(table: &Match, caller: impl Into<Option<PlayerId>>) -> Result<Option<pb::Match>, Refusal> {
+    views::snapshot(table, caller.into(), Detail::Moves).await.map(Some)
 }
 
 #[tonic::async_trait]
@@ -48,13 +48,13 @@ impl MatchService for MatchApi {
     async fn create_match(&self, request: Request<pb::CreateMatchRequest>) -> Answer<pb::CreateMatchResponse> {
         let (caller, request) = self.player(request).await?;
         let table = self.0.lobby.tables.create(&caller, request).await?;
-        Ok(Response::new(pb::CreateMatchResponse { r#match: shown(&table, caller.id)? }))
+        Ok(Response::new(pb::CreateMatchResponse { r#match: shown(&table, caller.id).await? }))
     }
 
     async fn join_match(&self, request: Request<pb::JoinMatchRequest>) -> Answer<pb::JoinMatchResponse> {
         let (caller, request) = self.player(request).await?;
         let table = self.0.matches.commands.join(&caller, request).await?;
-        Ok(Response::new(pb::JoinMatchResponse { r#match: shown(&table, caller.id)? }))
+        Ok(Response::new(pb::JoinMatchResponse { r#match: shown(&table, caller.id).await? }))
     }
 
     async fn submit_move(&self, request: Request<pb::SubmitMoveRequest>) -> Answer<pb::SubmitMoveResponse> {
@@ -84,7 +84,8 @@ impl MatchService for MatchApi {
         let (caller, request) = self.anyone(request).await?;
         let caller = caller.map(|caller| caller.id);
         let lookup = Lookup { caller, match_id: &request.match_id, invite_code: &request.invite_code };
-        Ok(Response::new(pb::GetMatchResponse { r#match: shown(&*self.0.matches.access.get(&lookup).await?, caller)? }))
+        let table = self.0.matches.access.get(&lookup).await?;
+        Ok(Response::new(pb::GetMatchResponse { r#match: shown(&table, caller).await? }))
     }
 
     async fn list_matches(&self, request: Request<pb::ListMatchesRequest>) -> Answer<pb::ListMatchesResponse> {
@@ -140,12 +141,12 @@ impl MatchService for MatchApi {
     async fn quick_match(&self, request: Request<pb::QuickMatchRequest>) -> Answer<pb::QuickMatchResponse> {
         let (caller, request) = self.player(request).await?;
         let table = self.0.lobby.quick_match.seat(&caller, request).await?;
-        Ok(Response::new(pb::QuickMatchResponse { r#match: shown(&table, caller.id)? }))
+        Ok(Response::new(pb::QuickMatchResponse { r#match: shown(&table, caller.id).await? }))
     }
 
     async fn rematch(&self, request: Request<pb::RematchRequest>) -> Answer<pb::RematchResponse> {
         let (caller, request) = self.player(request).await?;
         let table = self.0.lobby.tables.rematch(&caller, request).await?;
-        Ok(Response::new(pb::RematchResponse { r#match: shown(&table, caller.id)? }))
+        Ok(Response::new(pb::RematchResponse { r#match: shown(&table, caller.id).await? }))
     }
 }

@@ -11,7 +11,6 @@ use tonic::{Request, Response, Status};
 
 use super::services::Services;
 use super::{caller, limits};
-use crate::base::refusal::Refusal;
 
 type Answer<T> = Result<Response<T>, Status>;
 
@@ -83,8 +82,8 @@ impl PlayerService for PlayerApi {
     async fn list_leaders(&self, request: Request<pb::ListLeadersRequest>) -> Answer<pb::ListLeadersResponse> {
         self.0.players.caller(caller::required(&request)?).await?;
         let pb::ListLeadersRequest { game_id, page_size, page_token } = request.get_ref();
-        let game = self.0.catalog.find(game_id).map_err(Refusal::from)?;
-        Ok(Response::new(self.0.players.listings.leaders(game.id(), *page_size, page_token).await?))
+        let game_id = self.0.games.find_id(game_id).await?;
+        Ok(Response::new(self.0.players.listings.leaders(&game_id, *page_size, page_token).await?))
     }
 
     type StreamNoticesStream = BoxStream<'static, Result<pb::StreamNoticesResponse, Status>>;

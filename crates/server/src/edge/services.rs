@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use parlor_games::Catalog;
 use parlor_store::Store;
 
+use crate::games::Games;
 use crate::lobby::Lobby;
 use crate::matches::Matches;
 use crate::players::Players;
@@ -12,7 +12,7 @@ use crate::players::Players;
 /// Everything behind the edge. `app.rs` assembles it.
 pub(crate) struct Services {
     pub store: Arc<dyn Store>,
-    pub catalog: Catalog,
+    pub games: Arc<Games>,
     pub players: Arc<Players>,
     pub matches: Arc<Matches>,
     pub lobby: Lobby,

@@ -52,7 +52,7 @@ fn code(reason: ErrorReason) -> Code {
             Code::InvalidArgument
         }
         NotYourTurn | MatchNotRunning | MatchFull | SeatTaken | MatchOver | MatchNotOver | NotEnoughPlayers
-        | NothingToForfeit | RatedTable | AlreadyAnAccount => Code::FailedPrecondition,
+        | NothingToForfeit | RatedTable | AlreadyAnAccount | GameFault => Code::FailedPrecondition,
         StaleSequence => Code::Aborted,
         HistoryChanged => Code::OutOfRange,
         TokenMissing | TokenInvalid | TokenExpired | TokenWrongAudience | WrongCredentials => Code::Unauthenticated,

@@ -10,13 +10,14 @@ use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use parlor_proto::v1::ErrorReason;
 use parlor_store::{Commit, Partition, Store};
+use tokio_util::task::AbortOnDropHandle;
 
 use super::registry::Jobs;
 use super::stored::Retentions;
 use crate::base::clock::{self, Millis};
 use crate::base::ids::{self, Kind};
 use crate::base::records::{self, Loaded};
-use crate::base::refusal::Result;
+use crate::base::refusal::{Refusal, Result};
 use crate::base::telemetry::background_error;
 
 const PAUSE: Millis = 600_000;
@@ -94,9 +95,12 @@ async fn walk(store: &dyn Store, jobs: &Jobs, partition: Partition, cursor: &[u8
     let kept =
         page.keys.iter().filter_map(Kind::of).filter(|(kind, _)| jobs.retentions.iter().any(|r| r.kind == *kind));
     let runs: Vec<_> = kept.filter_map(|(kind, id)| Some((jobs.of(kind)?.run)(id))).collect();
-    for refusal in
-        stream::iter(runs).buffer_unordered(AT_ONCE).collect::<Vec<_>>().await.into_iter().filter_map(Result::err)
-    {
+    // Each in a task of its own, so that a panic does not stop the scheduler.
+    let runs = stream::iter(runs).map(|run| AbortOnDropHandle::new(tokio::spawn(run))).buffer_unordered(AT_ONCE);
+    for ended in runs.boxed().collect::<Vec<_>>().await {
+        let Err(refusal) = ended.unwrap_or_else(|panic| Err(Refusal::new(ErrorReason::Internal, panic))) else {
+            continue;
+        };
         match refusal.reason {
             ErrorReason::StoreUnavailable => return Err(refusal),
             ErrorReason::MatchNotFound => {}

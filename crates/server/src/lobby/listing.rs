@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::future::try_join_all;
-use parlor_games::Catalog;
 use parlor_proto::v1::{self as pb, ErrorReason, Listing};
 use parlor_store::Store;
 use tokio::sync::Semaphore;
@@ -17,9 +16,10 @@ use crate::base::clock::{self, millis};
 use crate::base::ids::{MatchId, PlayerId};
 use crate::base::paging::Page;
 use crate::base::refusal::{Refusal, Result, known_value, skip_unreadable};
+use crate::games::Games;
 use crate::matches::index::{self, Index};
 use crate::matches::model::{Admission, Match, Role};
-use crate::matches::views::{self, Detail};
+use crate::matches::views;
 use crate::matches::{Matches, OpenMatch};
 use crate::players::Profile;
 
@@ -34,7 +34,7 @@ const AT_ONCE: usize = 32;
 
 pub(crate) struct Listings {
     store: Arc<dyn Store>,
-    catalog: Catalog,
+    games: Arc<Games>,
     matches: Arc<Matches>,
     chunks: Cache<(String, Bytes), Arc<[Bytes]>>,
     tables: Cache<MatchId, Option<Arc<Match>>>,
@@ -46,7 +46,7 @@ pub(crate) struct Listings {
 struct Query {
     /// `None` lists invitations, which are among the caller's open matches alone.
     index: Option<Index>,
-    games: Vec<&'static str>,
+    games: Vec<Arc<str>>,
     caller: Option<PlayerId>,
     friends: HashSet<PlayerId>,
     page: Page,
@@ -60,11 +60,11 @@ enum Source {
 }
 
 impl Listings {
-    pub(super) fn new(store: Arc<dyn Store>, catalog: Catalog, matches: Arc<Matches>) -> Self {
+    pub(super) fn new(store: Arc<dyn Store>, games: Arc<Games>, matches: Arc<Matches>) -> Self {
         let (chunks, tables) = (Cache::new(256), Cache::new(2_048));
         Self {
             store,
-            catalog,
+            games,
             matches,
             chunks,
             tables,
@@ -79,7 +79,7 @@ impl Listings {
         request: &pb::ListMatchesRequest,
     ) -> Result<pb::ListMatchesResponse> {
         let _place = self.reading.acquire().await;
-        let query = Query::new(&self.catalog, caller, request)?;
+        let query = Query::new(&self.games, caller, request).await?;
         let (own, personal) = self.personal(&query).await?;
         let (mut matches, mut after) = (Vec::new(), Bytes::copy_from_slice(&query.page.after));
         for _ in 0..MAX_CHUNKS {
@@ -165,13 +165,12 @@ impl Listings {
         let Some(id) = index::match_at(cursor) else { return Ok(None) };
         let read = async { skip_unreadable(self.matches.repository.find(id).await) };
         let table = if source == Source::Cache { self.tables.get(id, read).await? } else { read.await? };
-        let Some(table) = table.filter(|table| query.shows(table)) else { return Ok(None) };
-        skip_unreadable(views::snapshot(&table, query.caller, Detail::Summary).map(Some))
+        Ok(table.filter(|table| query.shows(table)).map(|table| views::summary(&table, query.caller)))
     }
 }
 
 impl Query {
-    fn new(catalog: &Catalog, caller: Option<&Profile>, request: &pb::ListMatchesRequest) -> Result<Self> {
+    async fn new(games: &Games, caller: Option<&Profile>, request: &pb::ListMatchesRequest) -> Result<Self> {
         let listing = match known_value("listing", request.listing)? {
             Listing::Unspecified => Listing::Joinable,
             listing => listing,
@@ -184,12 +183,15 @@ impl Query {
             Listing::Mine => Some(Index::Mine(player?.id)),
             Listing::Invited => player.map(|_| None)?,
         };
-        let game = Some(request.game_id.trim()).filter(|id| !id.is_empty()).map(|id| catalog.find(id)).transpose()?;
-        let name = format!("{}:{}", listing.as_str_name(), game.map_or("", |game| game.id()));
+        let (games, asked_for) = match request.game_id.trim() {
+            "" => (games.recent_ids().await?, "".into()),
+            typed => games.find_id(typed).await.map(|id| (vec![id.clone()], id))?,
+        };
+        let name = format!("{}:{asked_for}", listing.as_str_name());
         let friends = caller.into_iter().flat_map(Profile::friends);
         Ok(Self {
             index,
-            games: game.map_or_else(|| catalog.iter().map(|game| game.id()).collect(), |game| vec![game.id()]),
+            games,
             caller: caller.map(|caller| caller.id),
             friends: friends
                 .filter(|&(_, friendship)| friendship == pb::Friendship::Mutual)

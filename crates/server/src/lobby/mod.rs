@@ -11,7 +11,6 @@ mod tables;
 
 use std::sync::Arc;
 
-use parlor_games::Catalog;
 use parlor_store::Store;
 
 use self::idempotency::IdempotencyKeys;
@@ -20,6 +19,7 @@ use self::notices::Notices;
 use self::quick_match::QuickMatch;
 use self::tables::Tables;
 use crate::base::locks::KeyLocks;
+use crate::games::Games;
 use crate::jobs::Jobs;
 use crate::matches::Matches;
 use crate::players::Players;
@@ -32,19 +32,19 @@ pub(crate) struct Lobby {
 }
 
 impl Lobby {
-    pub fn new(store: &Arc<dyn Store>, catalog: &Catalog, players: &Arc<Players>, matches: &Arc<Matches>) -> Self {
-        let (store, catalog, matches) = (|| store.clone(), || catalog.clone(), || matches.clone());
+    pub fn new(store: &Arc<dyn Store>, games: &Arc<Games>, players: &Arc<Players>, matches: &Arc<Matches>) -> Self {
+        let (store, games, matches) = (|| store.clone(), || games.clone(), || matches.clone());
         let keys = Arc::new(IdempotencyKeys { store: store(), repository: matches().repository.clone() });
         Self {
-            tables: Tables { catalog: catalog(), matches: matches(), keys: keys.clone() },
+            tables: Tables { games: games(), matches: matches(), keys: keys.clone() },
             quick_match: Arc::new(QuickMatch {
                 store: store(),
-                catalog: catalog(),
+                games: games(),
                 matches: matches(),
                 keys,
                 locks: KeyLocks::new(),
             }),
-            listings: Listings::new(store(), catalog(), matches()),
+            listings: Listings::new(store(), games(), matches()),
             notices: Arc::new(Notices { store: store(), players: players.clone(), matches: matches() }),
         }
     }

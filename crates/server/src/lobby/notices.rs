@@ -17,7 +17,7 @@ use crate::base::clock;
 use crate::base::ids::{MatchId, PlayerId};
 use crate::base::refusal::{Result, skip_unreadable};
 use crate::matches::model::{Match, Origin, Role};
-use crate::matches::views::{self, Detail};
+use crate::matches::views;
 use crate::matches::{Matches, OpenMatches};
 use crate::players::Players;
 
@@ -162,16 +162,16 @@ impl Watcher {
     }
 
     async fn look_at(&mut self, topic: Topic) -> Result<()> {
-        let looked = match topic {
-            Topic::Friends => self.look_at_friends().await,
-            Topic::OpenMatches => self.look_at_open_matches().await,
+        match topic {
+            Topic::Friends => self.look_at_friends().await?,
+            Topic::OpenMatches => self.look_at_open_matches().await?,
             Topic::Match(id) if self.subscriptions.contains_key(&topic) => {
                 let table = skip_unreadable(self.notices.matches.repository.find(id).await)?;
-                skip_unreadable(self.tell(id, table.as_deref()))
+                self.tell(id, table.as_deref());
             }
             Topic::Match(id) => self.tell(id, None),
-        };
-        looked.and_then(|()| self.measure())
+        }
+        self.measure()
     }
 
     async fn look_at_friends(&mut self) -> Result<()> {
@@ -212,15 +212,15 @@ impl Watcher {
     }
 
     /// Sends what a match asks of the player now, if that is new.
-    fn tell(&mut self, id: MatchId, table: Option<&Match>) -> Result<()> {
+    fn tell(&mut self, id: MatchId, table: Option<&Match>) {
         let Some((table, prompt)) = table.and_then(|table| Some((table, prompt_of(table, self.player)?))) else {
             self.unsent.extend(self.told.remove(&id).map(|_| Item::SettledMatchId(id.to_string())));
-            return Ok(());
+            return;
         };
         if self.told.get(&id) == Some(&prompt) {
-            return Ok(());
+            return;
         }
-        let shown = views::snapshot(table, Some(self.player), Detail::Summary)?;
+        let shown = views::summary(table, Some(self.player));
         if self.told.insert(id, prompt).is_some_and(|before| !matches!(before, Prompt::Turn(_))) {
             self.unsent.push_back(Item::SettledMatchId(id.to_string()));
         }
@@ -231,7 +231,6 @@ impl Watcher {
                 Item::RematchOffer(pb::RematchOffer { previous_match_id: previous.to_string(), r#match: Some(shown) })
             }
         });
-        Ok(())
     }
 }
 

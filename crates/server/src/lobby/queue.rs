@@ -44,7 +44,9 @@ impl Queue {
         let players = vec![QueuedPlayer { id: player.to_bytes(), rating, promised_until: now + PROMISE }];
         let alone = QueuedTable { match_id: fresh.to_bytes(), opened: now, offered_until: now + OFFER, players };
         let Some(best) = self.best_for(&alone, seats, now, |_| true) else {
-            self.list(alone);
+            if seats > 1 {
+                self.list(alone);
+            }
             return Place { table: fresh, again: false };
         };
         let table = self.tables[best].id().unwrap_or(fresh);

@@ -3,20 +3,21 @@
 
 use std::sync::Arc;
 
-use parlor_games::Catalog;
 use parlor_proto::v1::{self as pb, ErrorReason};
 use parlor_store::{Commit, Due, Key, Store};
 use prost::Message;
 
 use super::idempotency::{IdempotencyKeys, RequestId};
 use super::stored::{Queue, QueuedPlayer, QueuedTable};
+use super::tables::table_spec;
 use crate::base::clock::{self, Millis};
 use crate::base::ids::{self, Kind, MatchId, PlayerId};
 use crate::base::locks::KeyLocks;
 use crate::base::records::{self, Attempts, Loaded};
 use crate::base::refusal::{Refusal, Result, skip_unreadable};
+use crate::games::Games;
 use crate::jobs::Jobs;
-use crate::matches::model::{Command, Joiner, Match, Occupant, Phase, SeatState, TableSpec};
+use crate::matches::model::{Command, Joiner, Match, Occupant, Phase, SeatState};
 use crate::matches::{Matches, QueueKeeper, joiner};
 use crate::players::{Profile, Skill};
 
@@ -24,7 +25,7 @@ const QUEUE: Kind = Kind('q');
 
 pub(crate) struct QuickMatch {
     pub(super) store: Arc<dyn Store>,
-    pub(super) catalog: Catalog,
+    pub(super) games: Arc<Games>,
     pub(super) matches: Arc<Matches>,
     pub(super) keys: Arc<IdempotencyKeys>,
     pub(super) locks: KeyLocks,
@@ -32,11 +33,11 @@ pub(crate) struct QuickMatch {
 
 impl QuickMatch {
     pub async fn seat(&self, caller: &Profile, request: pb::QuickMatchRequest) -> Result<Arc<Match>> {
-        let (game, player) = (self.catalog.find(&request.game_id)?, caller.id);
+        let (game, player) = (self.games.find(&request.game_id)?, caller.id);
         let settings = pb::TableSettings { rated: request.rated, ..pb::TableSettings::default() };
-        let spec = TableSpec::new(game, request.seat_count, request.options.as_ref(), settings)?.quick();
+        let spec = table_spec(&game, request.seat_count, request.options, settings).await?.quick();
         let request_id = RequestId::new(player, &request.request_id)?;
-        let joiner = Joiner { only_waiting: true, ..joiner(caller, game, request.entropy)? };
+        let joiner = Joiner { only_waiting: true, ..joiner(caller, &game, request.entropy)? };
         if let Some(table) = self.keys.answered(request_id, player).await? {
             return self.merged_onward(table, player).await;
         }
@@ -90,7 +91,7 @@ impl QuickMatch {
         let Phase::Waiting { merging_into: Some(into) } = table.phase else { return Ok(()) };
         let last = match commands.run(into, &Command::Join(party(&table).collect())).await {
             Ok(_) => Command::FinishMerge,
-            Err(refusal) if is_closed(&refusal) => Command::MergeInto(None),
+            Err(refusal) if is_closed(&refusal) || refusal.reason == ErrorReason::GameFault => Command::MergeInto(None),
             Err(refusal) => return Err(refusal),
         };
         commands.run(id, &last).await.map(drop)

@@ -2,28 +2,28 @@
 
 use std::sync::Arc;
 
-use parlor_games::Catalog;
 use parlor_proto::v1::{self as pb, ErrorReason};
 
 use super::idempotency::{IdempotencyKeys, RequestId};
 use crate::base::ids::{self, MatchId};
 use crate::base::refusal::{Refusal, Result};
+use crate::games::{GameVersion, Games};
 use crate::matches::model::{Match, TableSpec};
 use crate::matches::{Lookup, Matches, joiner};
 use crate::players::Profile;
 
 pub(crate) struct Tables {
-    pub(super) catalog: Catalog,
+    pub(super) games: Arc<Games>,
     pub(super) matches: Arc<Matches>,
     pub(super) keys: Arc<IdempotencyKeys>,
 }
 
 impl Tables {
     pub async fn create(&self, caller: &Profile, request: pb::CreateMatchRequest) -> Result<Arc<Match>> {
-        let (game, settings) = (self.catalog.find(&request.game_id)?, request.settings.unwrap_or_default());
-        let spec = TableSpec::new(game, request.seat_count, request.options.as_ref(), settings)?;
+        let (game, settings) = (self.games.find(&request.game_id)?, request.settings.unwrap_or_default());
+        let spec = table_spec(&game, request.seat_count, request.options, settings).await?;
         let request_id = RequestId::new(caller.id, &request.request_id)?;
-        let joiner = joiner(caller, game, request.entropy)?;
+        let joiner = joiner(caller, &game, request.entropy)?;
         if let Some(table) = self.keys.answered(request_id, caller.id).await? {
             return Ok(table);
         }
@@ -45,8 +45,32 @@ impl Tables {
         if old.game().is_none() {
             return Err(Refusal::new(ErrorReason::MatchNotRunning, "the match never started; open a new table"));
         }
-        let joiner = joiner(caller, &*old.rules, request.entropy)?;
+        let joiner = joiner(caller, &old.rules, request.entropy)?;
         let id = MatchId(ids::derive("rematch", &[old.id.as_bytes()]));
-        self.matches.commands.seat(id, Some(&TableSpec::rematch(&old)), joiner).await
+        if self.matches.repository.find(id).await?.is_some() {
+            return self.matches.commands.seat(id, None, joiner).await;
+        }
+        // Like any new table, it gets the game as it is now.
+        let (game, seats) = (self.games.find(old.rules.id())?, old.seats.len() as u32);
+        let spec = table_spec(&game, seats, Some(old.options.clone()), old.settings).await.map_err(changed_since)?;
+        self.matches.commands.seat(id, Some(&spec.rematch_of(&old)), joiner).await
+    }
+}
+
+/// Checks a caller's wishes, which the game has a say in.
+pub(super) async fn table_spec(
+    game: &GameVersion,
+    seat_count: u32,
+    options: Option<pb::GameOptions>,
+    settings: pb::TableSettings,
+) -> Result<TableSpec> {
+    let rules = game.clone();
+    game.run(move || TableSpec::new(rules, seat_count, options.as_ref(), settings)).await
+}
+
+fn changed_since(refusal: Refusal) -> Refusal {
+    match refusal.reason {
+        ErrorReason::InvalidField => Refusal::invalid(format!("the game has changed, so open a new table: {refusal}")),
+        _ => refusal,
     }
 }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use parlor_games::Catalog;
 use parlor_store::Store;
 
 use super::access::Access;
@@ -19,6 +18,7 @@ use super::settings::Settings;
 use super::stream::Streams;
 use crate::base::ids::{Kind, MatchId};
 use crate::base::refusal::Result;
+use crate::games::Games;
 use crate::jobs::{Jobs, Uptime};
 use crate::players::Players;
 
@@ -42,19 +42,19 @@ pub(crate) struct Matches {
 impl Matches {
     pub fn new(
         store: &Arc<dyn Store>,
-        catalog: &Catalog,
+        games: &Arc<Games>,
         players: &Arc<Players>,
         uptime: &Arc<Uptime>,
         settings: &Settings,
     ) -> Self {
-        let repository = Arc::new(Repository::new(store.clone(), catalog.clone(), uptime.clone(), settings.policy()));
+        let repository = Arc::new(Repository::new(store.clone(), games.clone(), uptime.clone(), settings.policy()));
         let open_matches = Arc::new(OpenMatches::new(store.clone(), repository.clone(), settings.max_open_matches));
         let access = Arc::new(Access { repository: repository.clone(), players: players.clone() });
         let follow_ups =
             FollowUps { repository: repository.clone(), open_matches: open_matches.clone(), players: players.clone() };
         let bots = Arc::new(Bots::new(repository.clone(), follow_ups.clone(), settings.bot_threads()));
         let commands = Arc::new(Commands::new(access.clone(), follow_ups, bots));
-        let eraser = Eraser::new(store.clone(), catalog.clone(), open_matches.clone(), commands.clone());
+        let eraser = Eraser::new(store.clone(), games.clone(), open_matches.clone(), commands.clone());
         Self {
             streams: Streams::new(store.clone(), access.clone(), settings.heartbeat),
             exports: Exports::new(repository.clone()),

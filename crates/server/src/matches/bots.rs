@@ -86,6 +86,8 @@ impl Bots {
                 },
             };
             let Some(command) = self.think(&table).await? else { return Ok(()) };
+            // A studio's game may take long over the move, which must not hold up the bots of others.
+            let place = place.ok().filter(|_| table.rules.is_built_in());
             let moved = self.repository.execute(id, None, &command).await?;
             drop(place);
             if moved.table.bot_turn().is_none() {
@@ -96,19 +98,21 @@ impl Bots {
         }
     }
 
-    async fn think(&self, table: &Match) -> Result<Option<Command>> {
+    async fn think(&self, table: &Arc<Match>) -> Result<Option<Command>> {
         let Some((seat, turn)) = table.bot_turn() else { return Ok(None) };
         let level = match table.seat(seat).occupant.bot() {
             Some(pb::BotLevel::Easy) => Level::Easy,
             Some(pb::BotLevel::Hard) => Level::Hard,
             _ => Level::Medium,
         };
-        let thought = table.unpack(table.game())?.bot(seat, level, rand::random());
-        let thought = thought.ok_or_else(|| Refusal::corrupt(table.id.key()))?;
+        let (table, game) = (table.clone(), table.saved_game()?);
+        let thought = move || table.ask(|rules| rules.bot(&game, seat, level, rand::random()));
         let _thread = self.threads.acquire().await;
         metrics::counter!("parlor_bot_decisions_total").increment(1);
-        let chosen = tokio::task::spawn_blocking(thought).await;
-        let chosen = chosen.map_err(|_| Refusal::new(ErrorReason::Internal, "a bot failed"))?;
-        Ok(Some(Command::BotMove { seat, since: turn.since, chosen }))
+        let choices = match tokio::task::spawn_blocking(thought).await {
+            Ok(Err(refusal)) if refusal.reason == ErrorReason::GameFault => Vec::new(),
+            thought => thought.map_err(|_| Refusal::new(ErrorReason::Internal, "a bot failed"))??,
+        };
+        Ok(Some(Command::BotMove { seat, since: turn.since, choices }))
     }
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use parlor_games::AnyGame;
 use parlor_proto::v1::{self as pb, ErrorReason};
 
 use super::access::{Access, Lookup, match_id};
@@ -15,12 +14,13 @@ use super::views::{self, Detail, Viewer};
 use crate::base::ids::{MatchId, PlayerId};
 use crate::base::refusal::{Refusal, Result};
 use crate::base::telemetry::background_error;
+use crate::games::GameVersion;
 use crate::players::Profile;
 
 const MAX_ENTROPY: usize = 32;
 
 /// The caller, as it would sit down to `game`.
-pub(crate) fn joiner(caller: &Profile, game: &dyn AnyGame, entropy: Vec<u8>) -> Result<Joiner> {
+pub(crate) fn joiner(caller: &Profile, game: &GameVersion, entropy: Vec<u8>) -> Result<Joiner> {
     if entropy.len() > MAX_ENTROPY {
         return Err(Refusal::invalid(format!("entropy has {} bytes; send at most {MAX_ENTROPY}", entropy.len())));
     }
@@ -59,19 +59,23 @@ impl Commands {
         Ok(self.execute_for(caller, typed_id, &command).await?.table)
     }
 
-    pub async fn submit(&self, typed_id: &str, submission: Submission) -> Result<pb::Event> {
+    pub async fn submit(&self, typed_id: &str, mut submission: Submission) -> Result<pb::Event> {
+        // Before anything else, so that a move sent again is recognised however it is spelt.
+        if let Some(pb::r#move::Game::Json(text)) = &mut submission.chosen.game {
+            *text = parlor_custom::canonical_move(text)?;
+        }
         let player = submission.player;
         let Executed { table, events, .. } = self.execute_for(player, typed_id, &Command::Move(submission)).await?;
         let event = events.first().ok_or_else(|| Refusal::corrupt(table.id.key()))?;
-        views::event(&table, event, Viewer::new(table.seat_at(player, event), Detail::Moves))
+        views::event(&table, event, Viewer::new(table.seat_at(player, event), Detail::Moves)).await
     }
 
     pub async fn join(&self, caller: &Profile, request: pb::JoinMatchRequest) -> Result<Arc<Match>> {
         let lookup = Lookup { caller: Some(caller.id), match_id: &request.match_id, invite_code: &request.invite_code };
         let table = self.access.find(&lookup).await?;
-        let joiner = Joiner { seat: request.seat, ..joiner(caller, &*table.rules, request.entropy)? };
+        let joiner = Joiner { seat: request.seat, ..joiner(caller, &table.rules, request.entropy)? };
         // A dry run spares a join that is refused, or changes nothing, the holding of a place.
-        if self.repository.try_out(&table, &Command::Join(vec![joiner.clone()]))?.table == *table {
+        if self.repository.try_out(&table, &Command::Join(vec![joiner.clone()])).await?.table == *table {
             return Ok(table);
         }
         self.seat(table.id, None, joiner).await

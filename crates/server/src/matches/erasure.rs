@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::future::join_all;
-use parlor_games::Catalog;
 use parlor_proto::v1::ErrorReason;
 use parlor_store::Store;
 
@@ -14,13 +13,14 @@ use super::model::Command;
 use super::open_matches::OpenMatches;
 use crate::base::ids::{MatchId, PlayerId};
 use crate::base::refusal::{Result, skip_unreadable};
+use crate::games::Games;
 use crate::players::Forget;
 
 const PAGE: usize = 32;
 
 pub(crate) struct Eraser {
     store: Arc<dyn Store>,
-    catalog: Catalog,
+    games: Arc<Games>,
     open_matches: Arc<OpenMatches>,
     commands: Arc<Commands>,
 }
@@ -34,8 +34,7 @@ impl Forget for Eraser {
             complete &= self.forget_in(player, page.iter().map(|open| open.id).collect()).await?;
         }
         let indexes = [Index::Mine(player), Index::Left(player)];
-        for name in self.catalog.iter().flat_map(|game| indexes.map(|index| index.name(game.id()))).collect::<Vec<_>>()
-        {
+        for name in self.games.ids().await?.into_iter().flat_map(|game| indexes.map(|index| index.name(&game))) {
             let mut after = Bytes::new();
             loop {
                 let page = self.store.range(player.partition(), &name, &after, PAGE).await?;
@@ -51,11 +50,11 @@ impl Forget for Eraser {
 impl Eraser {
     pub(super) fn new(
         store: Arc<dyn Store>,
-        catalog: Catalog,
+        games: Arc<Games>,
         open_matches: Arc<OpenMatches>,
         commands: Arc<Commands>,
     ) -> Self {
-        Self { store, catalog, open_matches, commands }
+        Self { store, games, open_matches, commands }
     }
 
     async fn forget_in(&self, player: PlayerId, ids: Vec<MatchId>) -> Result<bool> {

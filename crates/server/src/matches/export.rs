@@ -12,8 +12,9 @@ use super::views::{self, Detail, Viewer};
 use crate::base::ids::PlayerId;
 use crate::base::refusal::{Refusal, Result};
 
-/// What gRPC clients take by default, less room for the snapshot and the framing.
+/// What gRPC clients take by default, less room for the framing. A longer export leaves its events' views out.
 const MAX_BYTES: usize = 4 * 1024 * 1024 - 128 * 1024;
+const MAX_BYTES_WITHOUT_VIEWS: usize = 32 << 20;
 const PAGE: u32 = 512;
 
 /// A long match takes tens of megabytes while its export is built.
@@ -40,22 +41,31 @@ impl Exports {
             |_| Refusal::new(ErrorReason::Overloaded, "this replica has too many exports to make; try again shortly");
         let _places = (self.admitted.try_acquire().map_err(busy)?, self.building.acquire().await);
 
-        let (mut events, mut bytes) = (Vec::<pb::Event>::new(), 0);
+        // A built-in game opens its secrets at its end by itself.
+        let viewer = Viewer::new(caller.and_then(|caller| table.seat_of(caller)), Detail::View);
+        let viewer = if table.rules.is_built_in() { viewer } else { viewer.with_secrets() };
+        let snapshot = views::snapshot_for(table, viewer).await?;
+        let (mut events, mut bytes) = (Vec::<pb::Event>::new(), snapshot.encoded_len());
         let (mut last, mut detail) = (EventId::default(), Detail::View);
         while last != table.head {
             let (_, page) = self.repository.log.after(table.id, last, PAGE).await?;
             last = page.last().ok_or_else(|| Refusal::corrupt(table.id.key()))?.id;
             for event in &page {
                 let seat = caller.and_then(|caller| table.seat_at(caller, event));
-                let shown = views::event(table, event, Viewer::new(seat, detail).with_secrets())?;
+                let shown = views::event(table, event, Viewer::new(seat, detail).with_secrets()).await?;
                 bytes += shown.encoded_len();
                 events.push(shown);
+                if bytes > MAX_BYTES && detail == Detail::View {
+                    events.iter_mut().filter_map(|event| event.position.as_mut()).for_each(|at| at.view = None);
+                    (detail, bytes) = (Detail::Summary, events.iter().map(Message::encoded_len).sum());
+                }
             }
-            if bytes > MAX_BYTES && detail == Detail::View {
-                detail = Detail::Summary;
-                events.iter_mut().filter_map(|event| event.position.as_mut()).for_each(|position| position.view = None);
+            if bytes > MAX_BYTES_WITHOUT_VIEWS {
+                let most = MAX_BYTES_WITHOUT_VIEWS >> 20;
+                let sentence = format!("the match's moves and effects take over {most} MiB; read it with StreamEvents");
+                return Err(Refusal::new(ErrorReason::LimitReached, sentence));
             }
         }
-        Ok(pb::ExportMatchResponse { r#match: Some(views::snapshot(table, caller, Detail::View)?), events })
+        Ok(pb::ExportMatchResponse { r#match: Some(snapshot), events })
     }
 }

@@ -4,13 +4,14 @@
 //! log. A feed never waits for a stream, and a stream that falls behind reads the log by itself.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::TryFutureExt;
 use parking_lot::Mutex;
 use parlor_proto::v1::{self as pb, ErrorReason};
 use parlor_store::{Key, Listener, Signal, Store};
-use tokio::sync::{Notify, watch};
+use tokio::sync::{Notify, OnceCell, watch};
 
 use super::log::{self, PAGE};
 use super::model::{Event, EventId, Match};
@@ -57,22 +58,26 @@ pub(super) struct Recent {
 pub(super) struct SharedEvent {
     pub event: Event,
     table: Arc<Match>,
-    for_spectators: OnceLock<Box<Result<pb::Event>>>,
+    for_spectators: OnceCell<Box<pb::Event>>,
 }
 
 impl SharedEvent {
     pub fn new(event: Event, table: Arc<Match>) -> Arc<Self> {
-        Arc::new(Self { event, table, for_spectators: OnceLock::new() })
+        Arc::new(Self { event, table, for_spectators: OnceCell::new() })
     }
 
     /// The event as `caller` sees it. All spectators share one redaction.
-    pub fn show(&self, caller: Option<PlayerId>, detail: Detail) -> Result<pb::Event> {
+    pub async fn show(&self, caller: Option<PlayerId>, detail: Detail) -> Result<pb::Event> {
         let seat = caller.and_then(|caller| self.table.seat_at(caller, &self.event));
         let redact = || {
             metrics::counter!("parlor_redactions_total").increment(1);
             views::event(&self.table, &self.event, Viewer::new(seat, detail))
         };
-        if seat.is_some() { redact() } else { Result::clone(self.for_spectators.get_or_init(|| Box::new(redact()))) }
+        if seat.is_some() {
+            return redact().await;
+        }
+        let shared = self.for_spectators.get_or_try_init(|| Box::pin(redact().map_ok(Box::new))).await?;
+        Ok(pb::Event::clone(shared))
     }
 }
 

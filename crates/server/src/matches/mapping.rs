@@ -4,23 +4,27 @@
 use std::num::NonZeroU64;
 
 use bytes::Bytes;
-use parlor_engine::{MAX_SEATS, Seat};
-use parlor_games::AnyGame;
+use parlor_engine::{Seat, SeatSet};
 use parlor_proto::v1 as pb;
 
 use super::model::{
-    Event, EventId, EventKind, InviteCode, Match, Occupant, Origin, Outbox, Participant, ParticipantId, Phase, Rules,
+    Event, EventId, EventKind, InviteCode, Match, Occupant, Origin, Outbox, Participant, ParticipantId, Phase,
     SeatState, Turn,
 };
 use super::stored::{self, event::Kind};
 use crate::base::clock::Millis;
 use crate::base::ids::{MatchId, PlayerId};
+use crate::games::GameVersion;
 use crate::players::Skill;
+
+const MAX_SEATS: usize = SeatSet::CAPACITY as usize;
 
 pub(super) fn store_match(table: &Match, scheduled: Millis) -> stored::Match {
     let rematch_of = if let Origin::RematchOf(previous) = table.origin { Some(previous) } else { None };
     stored::Match {
-        game_id: table.rules.id().into(),
+        game_id: table.rules.id().to_string(),
+        game_version: table.rules.version().into(),
+        game_base: table.game_base.clone(),
         state: table.state().into(),
         sequence: table.head.sequence,
         tag: table.head.tag,
@@ -48,7 +52,7 @@ pub(super) fn store_match(table: &Match, scheduled: Millis) -> stored::Match {
     }
 }
 
-pub(super) fn read_match(id: MatchId, game: &'static dyn AnyGame, record: stored::Match) -> Option<Match> {
+pub(super) fn read_match(id: MatchId, rules: GameVersion, record: stored::Match) -> Option<Match> {
     use pb::MatchState::{Aborted, Finished, Running, Waiting};
     const FAR: u32 = u32::MAX / 2;
     let sound = (1..=MAX_SEATS).contains(&record.seats.len())
@@ -68,7 +72,8 @@ pub(super) fn read_match(id: MatchId, game: &'static dyn AnyGame, record: stored
     let players = |ids: Vec<Bytes>| ids.iter().map(|id| PlayerId::from_bytes(id)).collect::<Option<_>>();
     Some(Match {
         id,
-        rules: Rules(game),
+        rules,
+        game_base: record.game_base,
         options: record.options?,
         settings: record.settings?,
         origin: MatchId::from_bytes(&record.rematch_of).map_or(origin, Origin::RematchOf),
@@ -176,11 +181,12 @@ pub(super) fn store_event(event: &Event) -> stored::Event {
         EventKind::Started(all) => {
             Some(Kind::Started(stored::Started { occupants: all.into_iter().map(store_occupant).collect() }))
         }
-        EventKind::Moved { seat, made, effect, automatic } => Some(Kind::Moved(stored::Moved {
+        EventKind::Moved { seat, made, effect, automatic, secret } => Some(Kind::Moved(stored::Moved {
             seat: seat.0.into(),
             r#move: Some(made),
             effect: Some(effect),
             automatic,
+            secret,
         })),
         EventKind::Forfeited { seat, timed_out } => {
             Some(Kind::Forfeited(stored::Forfeited { seat: seat.0.into(), timed_out }))
@@ -211,8 +217,8 @@ pub(super) fn read_event(event: stored::Event) -> Option<Event> {
         Some(Kind::Started(all)) => {
             EventKind::Started(all.occupants.into_iter().map(|occupant| read_occupant(occupant, None)).collect())
         }
-        Some(Kind::Moved(stored::Moved { seat: number, r#move, effect, automatic })) => {
-            EventKind::Moved { seat: seat(number)?, made: r#move?, effect: effect?, automatic }
+        Some(Kind::Moved(stored::Moved { seat: number, r#move, effect, automatic, secret })) => {
+            EventKind::Moved { seat: seat(number)?, made: r#move?, effect: effect?, automatic, secret }
         }
         Some(Kind::Forfeited(gone)) => EventKind::Forfeited { seat: seat(gone.seat)?, timed_out: gone.timed_out },
         Some(Kind::Ended(ended)) => {

@@ -163,7 +163,7 @@ fn add(items: &mut Vec<stored::OpenMatch>, table: &Match, part: Involvement) {
         role: role.into(),
         hosts_for_friends: part.hosts_for_friends,
         held_until: 0,
-        game_id: table.rules.id().into(),
+        game_id: table.rules.id().to_string(),
         closed: table.settings.access() != Access::Everyone,
     });
     let is_offer = |item: &stored::OpenMatch| item.role() == role && role != stored::Role::Playing;

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use parlor_games::Catalog;
 use parlor_proto::v1::ErrorReason;
 use parlor_store::{Change, Commit, Due, Outcome, Partition, Store, Version};
 
@@ -15,8 +14,10 @@ use super::{index, mapping, stored};
 use crate::base::clock::{self, Millis};
 use crate::base::format::{self, UnknownFields};
 use crate::base::ids::MatchId;
+use crate::base::outages::Outages;
 use crate::base::records::Attempts;
 use crate::base::refusal::{Refusal, Result};
+use crate::games::Games;
 use crate::jobs::Uptime;
 
 pub(crate) struct Repository {
@@ -24,7 +25,7 @@ pub(crate) struct Repository {
     pub(super) log: Log,
     pub(super) last_commits: LastCommits,
     store: Arc<dyn Store>,
-    catalog: Catalog,
+    games: Arc<Games>,
     uptime: Arc<Uptime>,
     generation: AtomicU64,
 }
@@ -39,9 +40,9 @@ pub(super) struct Executed {
 }
 
 impl Repository {
-    pub(super) fn new(store: Arc<dyn Store>, catalog: Catalog, uptime: Arc<Uptime>, policy: Policy) -> Self {
+    pub(super) fn new(store: Arc<dyn Store>, games: Arc<Games>, uptime: Arc<Uptime>, policy: Policy) -> Self {
         let (log, generation) = (Log(store.clone()), AtomicU64::new(0));
-        Self { policy, generation, log, last_commits: LastCommits::default(), store, catalog, uptime }
+        Self { policy, generation, log, last_commits: LastCommits::default(), store, games, uptime }
     }
 
     /// A number that changes when this replica changes any match, or reads one with newer play than it has seen.
@@ -62,7 +63,7 @@ impl Repository {
         let key = id.key();
         let Some(found) = self.store.read(&key).await? else { return Ok(None) };
         let (record, unknown) = format::decode_record::<stored::Match>(&key, &found.value)?;
-        let (scheduled, game) = (record.scheduled, self.catalog.get(&record.game_id));
+        let (scheduled, game) = (record.scheduled, self.games.get(&record.game_id, &record.game_version).await?);
         let game = game.ok_or_else(|| format::newer(format!("this replica lacks the game of match {id}")))?;
         let mut table = mapping::read_match(id, game, record).ok_or_else(|| Refusal::corrupt(&key))?;
         self.generation.fetch_max(table.active, Relaxed);
@@ -81,9 +82,10 @@ impl Repository {
     }
 
     /// What a command would do, without storing it.
-    pub(super) fn try_out(&self, table: &Match, command: &Command) -> Result<Decision> {
+    pub(super) async fn try_out(&self, table: &Arc<Match>, command: &Command) -> Result<Decision> {
         let now = clock::now();
-        decide(table, command, Context { now, tag: 1, policy: &self.policy, outages: &self.uptime.outages(now) })
+        let context = Context { now, tag: 1, policy: &self.policy, outages: &self.uptime.outages(now) };
+        run_decide(table, command, context).await
     }
 
     /// Carries a command out, and no more. If the match does not exist, it is opened as `spec` says.
@@ -99,7 +101,7 @@ impl Repository {
             let found = if guessed { guess.take() } else { self.read(id).await? };
             let before = match (found, spec) {
                 (Some(found), _) if housekeeping || !found.table.expired => found,
-                (None, Some(spec)) => unopened(id, spec)?,
+                (None, Some(spec)) => Box::pin(self.unopened(id, spec)).await?,
                 _ => return Err(not_found()),
             };
             if let Some(events) = self.log.done_before(&before.table, command, std::mem::take(&mut unsure)).await? {
@@ -109,13 +111,17 @@ impl Repository {
             let (version, now) = (Version::random(), clock::now());
             let outages = self.uptime.outages(now);
             let context = Context { now, tag: version.0.get(), policy: &self.policy, outages: &outages };
-            let (table, events) = match decide(&before.table, command, context) {
+            let (table, events) = match run_decide(&before.table, command, context).await {
                 Ok(Decision { table, events }) => (Arc::new(table), events),
                 // No commit would show that a refusal rests on a wrong guess.
                 Err(_) if guessed => continue,
                 Err(refusal) => return Err(refusal),
             };
             let due = model::next_due(&table, before.scheduled, now, &self.policy, &outages);
+            let (is_tick, unchanged) = (matches!(command, Command::Tick), events.is_empty() && table == before.table);
+            if unchanged && !is_tick {
+                return Ok(Executed { table, events, committed: false });
+            }
             let after = Versioned {
                 table: table.clone(),
                 version: Some(version),
@@ -128,8 +134,7 @@ impl Repository {
                 ..commit_of(&before, &after, version, &events)
             };
             // A tick also mends a due time or an index entry that no longer follows from the match.
-            let mends = matches!(command, Command::Tick) && (due.is_some() || !commit.index.is_empty());
-            if events.is_empty() && !mends && table == before.table {
+            if unchanged && due.is_none() && commit.index.is_empty() {
                 return Ok(Executed { table, events, committed: false });
             }
             if self.store.commit(commit).await? == Outcome::Committed {
@@ -143,6 +148,15 @@ impl Repository {
         }
     }
 
+    async fn unopened(&self, id: MatchId, spec: &TableSpec) -> Result<Versioned> {
+        self.games.keep(&spec.rules).await?;
+        let mut seed = [0; 32];
+        let no_seed = |error| Refusal::new(ErrorReason::Internal, format!("the system gave no random bytes: {error}"));
+        getrandom::fill(&mut seed).map_err(no_seed)?;
+        let table = Arc::new(spec.build(id, clock::now(), seed, InviteCode::new(id, rand::random())));
+        Ok(Versioned { table, version: None, scheduled: 0, unknown: UnknownFields::default() })
+    }
+
     /// Deletes an expired match that nothing refers to any more. After a conflict it just comes due again.
     pub(super) async fn delete(&self, id: MatchId) -> Result<()> {
         let Some(found) = self.read(id).await?.filter(|found| found.table.outbox.is_empty()) else { return Ok(()) };
@@ -152,12 +166,15 @@ impl Repository {
     }
 }
 
-fn unopened(id: MatchId, spec: &TableSpec) -> Result<Versioned> {
-    let mut seed = [0; 32];
-    getrandom::fill(&mut seed)
-        .map_err(|error| Refusal::new(ErrorReason::Internal, format!("the system gave no random bytes: {error}")))?;
-    let table = Arc::new(spec.build(id, clock::now(), seed, InviteCode::new(id, rand::random())));
-    Ok(Versioned { table, version: None, scheduled: 0, unknown: UnknownFields::default() })
+/// Decides where the game's code may run.
+async fn run_decide(table: &Arc<Match>, command: &Command, context: Context<'_>) -> Result<Decision> {
+    if table.rules.is_built_in() || !command.may_ask_the_game() {
+        return decide(table, command, context);
+    }
+    let Context { now, tag, policy, outages } = context;
+    let (before, command, policy, outages) = (table.clone(), command.clone(), *policy, Outages::clone(outages));
+    let decision = move || decide(&before, &command, Context { now, tag, policy: &policy, outages: &outages });
+    Box::pin(table.rules.run(decision)).await
 }
 
 fn commit_of(before: &Versioned, after: &Versioned, version: Version, events: &[Event]) -> Commit {
@@ -166,25 +183,25 @@ fn commit_of(before: &Versioned, after: &Versioned, version: Version, events: &[
     let none = UnknownFields::default();
     commit.append = events.iter().map(|event| format::encode(&mapping::store_event(event), &none)).collect();
     commit.notify = !events.is_empty();
-    if !matches!(events, [event] if event.is_move()) {
+    if !Event::is_one_move(events) {
         index::update(&mut commit, &before.table, &after.table);
     }
     commit
 }
 
 fn count(table: &Match, events: &[Event]) {
-    let (game, match_id) = (table.rules.id(), table.id);
+    let (game, match_id) = (|| table.rules.id().clone(), table.id);
     for event in events {
         match &event.kind {
-            EventKind::Moved { .. } => metrics::counter!("parlor_moves_total", "game" => game).increment(1),
+            EventKind::Moved { .. } => metrics::counter!("parlor_moves_total", "game" => game()).increment(1),
             EventKind::Started(_) => {
-                tracing::debug!(%match_id, game, "match started");
-                metrics::counter!("parlor_matches_started_total", "game" => game).increment(1);
+                tracing::debug!(%match_id, game = %game(), "match started");
+                metrics::counter!("parlor_matches_started_total", "game" => game()).increment(1);
             }
             EventKind::Ended { outcome, .. } => {
                 let reason = outcome.reason().as_str_name().trim_start_matches("END_REASON_");
-                tracing::debug!(%match_id, game, reason, "match ended");
-                metrics::counter!("parlor_matches_ended_total", "game" => game, "reason" => reason).increment(1);
+                tracing::debug!(%match_id, game = %game(), reason, "match ended");
+                metrics::counter!("parlor_matches_ended_total", "game" => game(), "reason" => reason).increment(1);
             }
             _ => {}
         }

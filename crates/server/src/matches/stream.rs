@@ -62,7 +62,7 @@ impl Streams {
             stream.last = EventId { sequence, tag: request.after_tag };
             stream.read_log().await?;
         } else {
-            stream.snapshot = Some(Box::new(views::snapshot(&table, caller, detail)?));
+            stream.snapshot = Some(Box::new(views::snapshot(&table, caller, detail).await?));
         }
         stream.ended = table.is_over() && stream.last == table.head;
         stream.set_timer();
@@ -111,7 +111,7 @@ impl EventStream {
     async fn next(&mut self) -> Result<pb::StreamEventsResponse> {
         loop {
             if let Some(shared) = self.backlog.pop_front() {
-                return self.send(&shared);
+                return self.send(&shared).await;
             }
             if self.behind {
                 Box::pin(self.read_log()).await?;
@@ -123,7 +123,7 @@ impl EventStream {
                 (recent.after(self.last), recent.head)
             };
             if let Some(shared) = shared {
-                return self.send(&shared);
+                return self.send(&shared).await;
             }
             if head.is_some_and(|head| head != self.last) {
                 Box::pin(self.read_log()).await?;
@@ -146,9 +146,9 @@ impl EventStream {
         }
     }
 
-    fn send(&mut self, shared: &SharedEvent) -> Result<pb::StreamEventsResponse> {
+    async fn send(&mut self, shared: &SharedEvent) -> Result<pb::StreamEventsResponse> {
         (self.last, self.last_sent, self.ended) = (shared.event.id, Instant::now(), shared.event.is_end());
-        let item = Some(Item::Event(shared.show(self.caller, self.detail)?));
+        let item = Some(Item::Event(shared.show(self.caller, self.detail).await?));
         Ok(pb::StreamEventsResponse { item, server_time: None })
     }
 

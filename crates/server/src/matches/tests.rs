@@ -2,7 +2,8 @@
 //! that damage causes no panic.
 
 use bytes::Bytes;
-use parlor_games::GAMES;
+use futures_util::FutureExt;
+use parlor_games::{Catalog, Sight};
 use parlor_proto::v1 as pb;
 use prost::Message;
 use rand::rngs::StdRng;
@@ -17,6 +18,7 @@ use crate::base::clock::Millis;
 use crate::base::ids::{MatchId, PlayerId};
 use crate::base::outages::Outages;
 use crate::base::refusal::Result;
+use crate::games::GameVersion;
 use crate::players::Skill;
 
 const TURN: Millis = 10_000;
@@ -29,6 +31,10 @@ const POLICY: Policy = Policy {
     quick_patience: 60_000,
     lease: 3_000,
 };
+
+static GAMES: std::sync::LazyLock<Vec<GameVersion>> = std::sync::LazyLock::new(|| {
+    Catalog::default().iter().map(|rules| GameVersion::new(rules.clone(), None, None)).collect()
+});
 
 /// A table, and random people and time to act on it.
 struct Scene {
@@ -45,14 +51,15 @@ fn player(number: u8) -> PlayerId {
 impl Scene {
     fn new(seed: u64) -> Self {
         let mut rng = StdRng::seed_from_u64(seed);
-        let game = *GAMES.choose(&mut rng).unwrap();
+        let game = GAMES.choose(&mut rng).unwrap().clone();
+        let seats = game.code().unwrap().description().unwrap().seats.clone();
         let settings = pb::TableSettings {
             turn_timeout: Some(std::time::Duration::from_millis(TURN).try_into().unwrap()),
             on_timeout: rng.random_range(1..=2),
             ..pb::TableSettings::default()
         };
         let (id, now) = (MatchId(Uuid::nil()), 365 * DAY);
-        let spec = TableSpec::new(game, rng.random_range(game.seats()).into(), None, settings).unwrap();
+        let spec = TableSpec::new(game, rng.random_range(seats).into(), None, settings).unwrap();
         let table = spec.build(id, now, rng.random(), InviteCode::new(id, rng.random()));
         let mut scene = Self { rng, now, scheduled: 0, table };
         scene.run(&join(player(0))).unwrap();
@@ -62,7 +69,9 @@ impl Scene {
     fn command(&mut self) -> Command {
         let (anyone, other) = (player(self.rng.random_range(0..6)), player(self.rng.random_range(0..6)));
         let to_move = self.table.numbered_seats().find_map(|(seat, state)| {
-            let (since, moves) = (state.turn?.since, self.table.unpack(self.table.game()).ok()?.legal_moves(seat));
+            let (since, game) = (state.turn?.since, self.table.saved_game().ok()?);
+            let sight = Sight { viewer: parlor_engine::Viewer::Seat(seat), detail: Detail::Moves, over: false };
+            let moves = self.table.ask(|rules| rules.show(&game, sight)).ok()?.legal_moves;
             Some((seat, since, moves.choose(&mut self.rng)?.clone()))
         });
         match (self.rng.random_range(0..102), to_move) {
@@ -82,7 +91,7 @@ impl Scene {
                 let state = self.table.seat(seat);
                 match self.table.person(state.occupant).filter(|_| state.person_turn().is_some()) {
                     Some(one) => Command::Move(Submission { player: one.player, chosen, expected: self.table.head }),
-                    None => Command::BotMove { seat, since, chosen },
+                    None => Command::BotMove { seat, since, choices: vec![chosen] },
                 }
             }
         }
@@ -157,7 +166,7 @@ fn a_running_match_always_waits_for_a_clock_or_a_bot_and_comes_due_in_time() {
 #[test]
 fn a_match_and_its_events_come_back_from_storage_as_they_were() {
     after_every_step(|Scene { table, .. }, _, events| {
-        assert!(read_match(table.id, table.rules.0, store_match(table, 0)).as_ref() == Some(table));
+        assert!(read_match(table.id, table.rules.clone(), store_match(table, 0)).as_ref() == Some(table));
         assert!(events.iter().all(|event| read_event(store_event(event)).as_ref() == Some(event)));
     });
 }
@@ -175,16 +184,16 @@ fn a_damaged_record_or_event_never_panics() {
     let (mut rng, mut survivors) = (StdRng::seed_from_u64(0), 0);
     after_every_step(|&Scene { ref table, now, scheduled, .. }, _, events| {
         for event in events.iter().filter_map(|event| read_event(damaged(&store_event(event), &mut rng)?)) {
-            views::event(table, &event, Viewer::new(table.seat_at(player(0), &event), Detail::Moves)).ok();
+            views::event(table, &event, Viewer::new(table.seat_at(player(0), &event), Detail::Moves)).now_or_never();
         }
         let record = events.first().and_then(|_| damaged(&store_match(table, scheduled), &mut rng));
-        let Some(table) = record.and_then(|record| read_match(table.id, table.rules.0, record)) else { return };
+        let Some(table) = record.and_then(|record| read_match(table.id, table.rules.clone(), record)) else { return };
         survivors += 1;
         let mut scene = Scene { rng: StdRng::seed_from_u64(survivors), now, scheduled, table };
         for _ in 0..4 {
             let command = scene.command();
             scene.run(&command).ok();
-            views::snapshot(&scene.table, Some(player(0)), Detail::Moves).ok();
+            views::snapshot(&scene.table, Some(player(0)), Detail::Moves).now_or_never();
         }
     });
     assert!(survivors > 1000, "only {survivors} damaged records got past decoding");

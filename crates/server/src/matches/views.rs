@@ -2,24 +2,15 @@
 
 use bytes::Bytes;
 use parlor_engine::{self as engine, Seat};
+pub(crate) use parlor_games::Detail;
+use parlor_games::Sight;
 use parlor_proto::v1 as pb;
 use parlor_proto::v1::event::Kind;
 
 use super::model::{Event, EventKind, Match, Occupant, Origin};
-use crate::base::clock::{Millis, timestamp};
+use crate::base::clock::timestamp;
 use crate::base::ids::{MatchId, PlayerId};
 use crate::base::refusal::Result;
-
-/// How much of a position is shown.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Detail {
-    /// Who is to move, and by when.
-    Summary,
-    /// The view as well.
-    View,
-    /// The viewer's legal moves as well.
-    Moves,
-}
 
 /// Who is looking, and how closely.
 #[derive(Clone, Copy)]
@@ -38,33 +29,60 @@ impl Viewer {
     pub fn with_secrets(self) -> Self {
         Self { sees_secrets: true, ..self }
     }
+
+    fn sight(self, over: bool) -> Sight {
+        let viewer = match self.seat {
+            _ if self.sees_secrets => engine::Viewer::Referee,
+            seat => seat.map_or(engine::Viewer::Spectator, engine::Viewer::Seat),
+        };
+        Sight { viewer, detail: self.detail, over }
+    }
 }
 
 /// The match as `caller` sees it from the seat that it holds now.
-pub(crate) fn snapshot(table: &Match, caller: Option<PlayerId>, detail: Detail) -> Result<pb::Match> {
-    let viewer = Viewer::new(caller.and_then(|caller| table.seat_of(caller)), detail);
-    Ok(pb::Match {
+pub(crate) async fn snapshot(table: &Match, caller: Option<PlayerId>, detail: Detail) -> Result<pb::Match> {
+    snapshot_for(table, Viewer::new(caller.and_then(|caller| table.seat_of(caller)), detail)).await
+}
+
+pub(super) async fn snapshot_for(table: &Match, viewer: Viewer) -> Result<pb::Match> {
+    let position = position(table, table.game(), viewer.sight(table.is_over())).await?;
+    Ok(around(table, viewer.seat, position))
+}
+
+/// The match without its view and legal moves. It runs none of the game's code, so it works even if that is gone.
+pub(crate) fn summary(table: &Match, caller: Option<PlayerId>) -> pb::Match {
+    let to_move = table.numbered_seats().filter(|(_, state)| state.turn.is_some());
+    let position =
+        pb::Position { seats_to_move: to_move.map(|(seat, _)| number(seat)).collect(), ..Default::default() };
+    around(table, caller.and_then(|caller| table.seat_of(caller)), position)
+}
+
+/// All of a snapshot that surrounds the game's own part.
+fn around(table: &Match, your_seat: Option<Seat>, position: pb::Position) -> pb::Match {
+    pb::Match {
         id: table.id.to_string(),
-        game_id: table.rules.id().into(),
+        game_id: table.rules.id().to_string(),
+        game_version: table.rules.version().into(),
         state: table.state().into(),
         sequence: table.head.sequence,
         tag: table.head.tag,
         seats: table.seats.iter().map(|state| seat(table, state.occupant)).collect(),
-        your_seat: viewer.seat.map(number),
+        your_seat: your_seat.map(number),
         options: Some(table.options.clone()),
         settings: Some(table.settings),
-        position: Some(position(table, table.game(), table.deadline(), table.is_over(), viewer)?),
+        position: Some(pb::Position { deadline: table.deadline().map(timestamp), ..position }),
         outcome: table.outcome().cloned(),
         fairness: Some(fairness(table, table.is_over())),
-        invite_code: viewer.seat.map(|_| table.invite_code.spell()).unwrap_or_default(),
+        invite_code: your_seat.map(|_| table.invite_code.spell()).unwrap_or_default(),
         quick: table.origin == Origin::Quick,
         create_time: Some(timestamp(table.created)),
         next_match_id: spell(table.successor().filter(|_| table.is_over())),
-    })
+    }
 }
 
 /// An event as `viewer` sees it. Unless it is a move, the table must be no older than the event.
-pub(super) fn event(table: &Match, event: &Event, viewer: Viewer) -> Result<pb::Event> {
+pub(super) async fn event(table: &Match, event: &Event, viewer: Viewer) -> Result<pb::Event> {
+    let position = position(table, event.game.as_ref(), viewer.sight(event.is_end())).await?;
     let kind = match &event.kind {
         &EventKind::SeatChanged { seat: changed, occupant } => {
             Some(Kind::SeatChanged(pb::SeatChanged { seat: number(changed), holder: Some(seat(table, occupant)) }))
@@ -73,8 +91,9 @@ pub(super) fn event(table: &Match, event: &Event, viewer: Viewer) -> Result<pb::
             seats: occupants.iter().map(|&occupant| seat(table, occupant)).collect(),
             fairness: Some(fairness(table, false)),
         })),
-        EventKind::Moved { seat, made, effect, automatic } => {
-            let shown = viewer.sees_secrets || viewer.seat == Some(*seat) || !table.rules.is_secret(made);
+        EventKind::Moved { seat, made, effect, automatic, secret } => {
+            let is_own = viewer.sees_secrets || viewer.seat == Some(*seat);
+            let shown = is_own || !(*secret || table.rules.code()?.is_always_secret(made));
             let (r#move, effect) = (shown.then(|| made.clone()), Some(effect.clone()));
             Some(Kind::Moved(pb::Moved { seat: number(*seat), r#move, effect, automatic: *automatic }))
         }
@@ -93,34 +112,18 @@ pub(super) fn event(table: &Match, event: &Event, viewer: Viewer) -> Result<pb::
         tag: event.id.tag,
         time: Some(timestamp(event.time)),
         your_seat: viewer.seat.map(number),
-        position: Some(position(table, event.game.as_ref(), event.deadline, event.is_end(), viewer)?),
+        position: Some(pb::Position { deadline: event.deadline.map(timestamp), ..position }),
         kind,
     })
 }
 
-fn position(
-    table: &Match,
-    packed: Option<&Bytes>,
-    deadline: Option<Millis>,
-    over: bool,
-    viewer: Viewer,
-) -> Result<pb::Position> {
-    if packed.is_none() {
-        return Ok(pb::Position::default());
+async fn position(table: &Match, packed: Option<&Bytes>, sight: Sight) -> Result<pb::Position> {
+    let Some(game) = packed.map(|packed| table.saved(packed)) else { return Ok(pb::Position::default()) };
+    if let Some(position) = table.ask(|rules| rules.show_at_once(&game, sight).transpose())? {
+        return Ok(position);
     }
-    let game = table.unpack(packed)?;
-    // The game does not know when a match is cut short, but its secrets are as open then as after any end.
-    let sees = match viewer.seat {
-        _ if viewer.sees_secrets || (over && game.places().is_none()) => engine::Viewer::Referee,
-        seat => seat.map_or(engine::Viewer::Spectator, engine::Viewer::Seat),
-    };
-    let mover = viewer.seat.filter(|_| !over && viewer.detail == Detail::Moves);
-    Ok(pb::Position {
-        seats_to_move: game.to_move().iter().filter(|_| !over).map(number).collect(),
-        view: (viewer.detail != Detail::Summary).then(|| game.view(sees)),
-        legal_moves: mover.map(|seat| game.legal_moves(seat)).unwrap_or_default(),
-        deadline: deadline.map(timestamp),
-    })
+    let (id, rules) = (table.id, table.rules.clone());
+    Box::pin(table.rules.run(move || rules.ask(Some(id), |rules| rules.show(&game, sight)))).await
 }
 
 fn seat(table: &Match, occupant: Occupant) -> pb::Seat {

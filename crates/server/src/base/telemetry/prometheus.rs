@@ -15,7 +15,7 @@ const BUCKETS: [f64; 16] =
 /// The labels of `parlor_background_errors_total`. docs/observability.md says what each is.
 const BACKGROUND_TASKS: &str = "match open_matches queue idempotency_key player username throttle scheduler claim_due \
     uptime retention bot follow_up feed unreadable_record jwks redis_connection redis_subscription redis_due_queue \
-    embedded_writer accept tls_reload trace_export";
+    embedded_writer accept tls_reload games_dir trace_export";
 
 /// A process has one recorder, however many servers it starts.
 static RECORDER: LazyLock<Result<PrometheusHandle, String>> = LazyLock::new(|| {
@@ -64,6 +64,9 @@ fn describe() {
     describe_histogram!("parlor_timer_lag_seconds", "How late timed work was taken up.");
     describe_counter!("parlor_bot_decisions_total", "Moves that bots have thought about.");
     describe_gauge!("parlor_bot_queue", "Bot decisions that wait for a thread.");
+    describe_counter!("parlor_game_faults_total", "Calls into a studio's game that failed.");
+    describe_counter!("parlor_game_loads_total", "Versions of game files that were put in force.");
+    describe_gauge!("parlor_game_files_refused", "Game files that cannot be used as they stand.");
     describe_counter!("parlor_redactions_total", "Events rendered for a viewer.");
     describe_counter!("parlor_feed_events_total", "Events that reached this replica for its streams.");
     describe_counter!("parlor_background_errors_total", "Errors of work that no caller waits for, by task.");
@@ -79,5 +82,7 @@ fn describe() {
     metrics::gauge!("parlor_store_subscriptions").set(0);
     metrics::counter!("parlor_bot_decisions_total").increment(0);
     metrics::gauge!("parlor_bot_queue").set(0);
+    metrics::counter!("parlor_game_loads_total").increment(0);
+    metrics::gauge!("parlor_game_files_refused").set(0);
     drop(metrics::histogram!("parlor_timer_lag_seconds"));
 }

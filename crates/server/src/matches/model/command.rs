@@ -10,6 +10,7 @@ use crate::base::refusal::{Refusal, Result};
 use crate::players::Skill;
 
 /// The only way to change a match. Each is idempotent, or is recognised by its tag when it is tried again.
+#[derive(Clone)]
 pub(crate) enum Command {
     /// Seats all of these, or none.
     Join(Vec<Joiner>),
@@ -30,11 +31,11 @@ pub(crate) enum Command {
     Move(Submission),
     /// Takes the lease on the next bot move, unless another replica has it.
     LeaseBotMove,
-    /// A bot's answer to the decision that began with event `since`.
+    /// A bot's answer to the decision that began with event `since`: the first of `choices` that the game can make.
     BotMove {
         seat: Seat,
         since: u32,
-        chosen: pb::Move,
+        choices: Vec<pb::Move>,
     },
     /// Does whatever has come due.
     Tick,
@@ -49,6 +50,17 @@ pub(crate) enum Command {
     Forget(PlayerId),
     /// Notes that the follow-ups of this round are done.
     ClearOutbox(u32),
+}
+
+impl Command {
+    /// Whether deciding it can run a game's code.
+    pub fn may_ask_the_game(&self) -> bool {
+        use Command::*;
+        !matches!(
+            self,
+            Invite { .. } | LeaseBotMove | KeepSeat(_) | MergeInto(_) | FinishMerge | LinkRematch(_) | ClearOutbox(_)
+        )
+    }
 }
 
 /// A player who asks for a seat, and has been admitted to the table.
@@ -76,6 +88,7 @@ impl Joiner {
 }
 
 /// A person's move.
+#[derive(Clone)]
 pub(crate) struct Submission {
     pub player: PlayerId,
     pub chosen: pb::Move,

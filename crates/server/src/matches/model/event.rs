@@ -44,6 +44,8 @@ pub(crate) enum EventKind {
         made: pb::Move,
         effect: pb::GameEffect,
         automatic: bool,
+        /// The game said that only the mover may see it.
+        secret: bool,
     },
     Forfeited {
         seat: Seat,
@@ -65,6 +67,11 @@ impl Event {
 
     pub fn is_move(&self) -> bool {
         matches!(self.kind, EventKind::Moved { .. })
+    }
+
+    /// Such a commit changes nobody's part in the match, and is by far the most frequent.
+    pub fn is_one_move(events: &[Self]) -> bool {
+        matches!(events, [event] if event.is_move())
     }
 
     pub fn is_end(&self) -> bool {

@@ -22,4 +22,4 @@ pub(crate) use policy::{Policy, QUEUE_PERIOD};
 pub(crate) use schedule::{expiry, next_due};
 pub(crate) use seat::{Occupant, Participant, ParticipantId, SeatState, Turn};
 pub(crate) use spec::TableSpec;
-pub(crate) use state::{Match, Origin, Outbox, Phase, Rules};
+pub(crate) use state::{Match, Origin, Outbox, Phase};

@@ -3,23 +3,24 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use parlor_games::AnyGame;
+use bytes::Bytes;
 use parlor_proto::v1 as pb;
 
 use super::event::EventId;
 use super::invite_code::InviteCode;
 use super::seat::{Occupant, SeatState};
-use super::state::{Match, Origin, Outbox, Phase, Rules};
+use super::state::{Match, Origin, Outbox, Phase};
 use crate::base::clock::Millis;
 use crate::base::ids::MatchId;
 use crate::base::refusal::{Refusal, Result, known_value};
+use crate::games::GameVersion;
 
 const DEFAULT_TURN: Duration = Duration::from_secs(5 * 60);
 const TURN_TIMES: RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_secs(14 * 24 * 3600);
 
 /// A table that could be opened.
 pub(crate) struct TableSpec {
-    pub rules: Rules,
+    pub rules: GameVersion,
     pub seats: Vec<Occupant>,
     pub options: pb::GameOptions,
     pub settings: pb::TableSettings,
@@ -28,22 +29,30 @@ pub(crate) struct TableSpec {
 
 impl TableSpec {
     pub fn new(
-        game: &'static dyn AnyGame,
+        rules: GameVersion,
         seat_count: u32,
         options: Option<&pb::GameOptions>,
         settings: pb::TableSettings,
     ) -> Result<Self> {
-        let (least, most) = game.seats().into_inner();
+        let (least, most) = rules.ask(None, |rules| Ok(rules.description()?.seats.clone().into_inner()))?;
         let seats = match u8::try_from(seat_count) {
+            Ok(0) if settings.rated => least.max(2).min(most),
             Ok(0) => least,
-            Ok(seats) if game.seats().contains(&seats) => seats,
+            Ok(seats) if (least..=most).contains(&seats) => seats,
             _ => {
                 let allowed = if least == most { least.to_string() } else { format!("{least} to {most}") };
-                return Err(Refusal::invalid(format!("seat_count is {seat_count}, but {} takes {allowed}", game.id())));
+                return Err(Refusal::invalid(format!(
+                    "seat_count is {seat_count}, but {} takes {allowed}",
+                    rules.id()
+                )));
             }
         };
-        let (seats, options) = (vec![Occupant::Empty; seats.into()], game.options(options)?);
-        Ok(Self { rules: Rules(game), seats, options, settings: fill_in(settings)?, origin: Origin::Created })
+        if settings.rated && seats == 1 {
+            return Err(Refusal::invalid("a rated table needs at least 2 seats; leave rated unset to play alone"));
+        }
+        let options = rules.ask(None, |rules| rules.options(options, seats))?;
+        let seats = vec![Occupant::Empty; seats.into()];
+        Ok(Self { rules, seats, options, settings: fill_in(settings)?, origin: Origin::Created })
     }
 
     /// The same table, for the quick-match queue.
@@ -51,9 +60,9 @@ impl TableSpec {
         Self { origin: Origin::Quick, ..self }
     }
 
-    /// A table like `old`, with everyone one seat further on. A bot sits down again, and a person's seat is kept for
+    /// The same table, with everyone from `old` one seat further on. A bot sits down again, and a person's seat is kept for
     /// them. A seat that ended open, or whose player is deleted, is open.
-    pub fn rematch(old: &Match) -> Self {
+    pub fn rematch_of(self, old: &Match) -> Self {
         let again = |state: &SeatState| match (state.occupant, old.person(state.occupant)) {
             (Occupant::Bot(level), _) => Occupant::Bot(level),
             (_, Some(person)) if person.name.is_some() => Occupant::Reserved(Some(person.player)),
@@ -61,15 +70,15 @@ impl TableSpec {
         };
         let mut seats: Vec<_> = old.seats.iter().map(again).collect();
         seats.rotate_right(1);
-        let origin = Origin::RematchOf(old.id);
-        Self { rules: old.rules, seats, options: old.options.clone(), settings: old.settings, origin }
+        Self { seats, origin: Origin::RematchOf(old.id), ..self }
     }
 
     /// The table before anyone has sat down. It is stored along with its first player.
     pub fn build(&self, id: MatchId, now: Millis, seed: [u8; 32], invite_code: InviteCode) -> Match {
         Match {
             id,
-            rules: self.rules,
+            rules: self.rules.clone(),
+            game_base: Bytes::new(),
             options: self.options.clone(),
             settings: self.settings,
             origin: self.origin,

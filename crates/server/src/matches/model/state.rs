@@ -1,10 +1,8 @@
 //! A match as it stands, and the questions that can be asked of it.
 
-use std::ops::Deref;
-
 use bytes::Bytes;
 use parlor_engine::Seat;
-use parlor_games::{AnyGame, AnyState};
+use parlor_games::{GameError, Rules, Saved};
 use parlor_proto::v1 as pb;
 
 use super::event::{Event, EventId};
@@ -14,12 +12,16 @@ use crate::base::clock::Millis;
 use crate::base::ids::{MatchId, PlayerId};
 use crate::base::outages::Outages;
 use crate::base::refusal::{Refusal, Result};
+use crate::games::GameVersion;
 
 /// A match, with its secrets. As `match` is a keyword, a value of this type is called `table`.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Match {
     pub id: MatchId,
-    pub rules: Rules,
+    /// The version of the game that it was opened with.
+    pub rules: GameVersion,
+    /// What all its packed games share, once it has started.
+    pub game_base: Bytes,
     pub options: pb::GameOptions,
     /// With every default filled in.
     pub settings: pb::TableSettings,
@@ -42,24 +44,6 @@ pub(crate) struct Match {
     pub outbox: Outbox,
     /// Until when one replica has the next bot move to itself.
     pub bot_lease: Option<Millis>,
-}
-
-/// The game that a match is of.
-#[derive(Clone, Copy)]
-pub(crate) struct Rules(pub &'static dyn AnyGame);
-
-impl Deref for Rules {
-    type Target = dyn AnyGame;
-
-    fn deref(&self) -> &Self::Target {
-        self.0
-    }
-}
-
-impl PartialEq for Rules {
-    fn eq(&self, other: &Self) -> bool {
-        self.id() == other.id()
-    }
 }
 
 /// How a table came to be opened.
@@ -166,9 +150,18 @@ impl Match {
         }
     }
 
-    /// Reads a packed game of this match: its present one, or an event's.
-    pub fn unpack(&self, packed: Option<&Bytes>) -> Result<Box<dyn AnyState>> {
-        packed.and_then(|packed| self.rules.unpack(packed)).ok_or_else(|| Refusal::corrupt(self.id.key()))
+    /// A packed game of this match, as its rules take it.
+    pub fn saved(&self, packed: &Bytes) -> Saved {
+        Saved { base: self.game_base.clone(), packed: packed.clone() }
+    }
+
+    /// The present game of a match that has started.
+    pub fn saved_game(&self) -> Result<Saved> {
+        self.game().map(|packed| self.saved(packed)).ok_or_else(|| Refusal::corrupt(self.id.key()))
+    }
+
+    pub fn ask<T>(&self, question: impl FnOnce(&dyn Rules) -> std::result::Result<T, GameError>) -> Result<T> {
+        self.rules.ask(Some(self.id), question)
     }
 
     pub fn numbered_seats(&self) -> impl Iterator<Item = (Seat, &SeatState)> {

@@ -24,13 +24,16 @@ impl Draft<'_> {
     pub fn tick(&mut self) -> Result<()> {
         let (now, table) = (self.context.now, &mut self.table);
         let expired = expiry(table, self.context.policy, self.context.outages) <= now;
+        let code = table.rules.code().map(drop);
         if table.is_over() {
             table.expired |= expired && table.outbox.is_empty();
-        } else if expired && table.is_running() && table.settings.rated {
+        } else if expired && table.is_running() && table.settings.rated && code.is_ok() {
             // Abandoning it would let whoever is losing get out of the result.
             self.time_out(self.seats_where(|state| state.turn.is_some()))?;
         } else if expired {
             self.abort(pb::EndReason::Abandoned);
+        } else if code.is_err() {
+            return code;
         } else if table.is_queued() {
             self.unseat_the_absent();
         } else if let Some(first) = table.deadline().filter(|&deadline| deadline <= now) {
@@ -47,11 +50,7 @@ impl Draft<'_> {
         } else if seats.is_empty() || seats.len() == self.seats_where(|state| !state.occupant.has_forfeited()).len() {
             self.abort(pb::EndReason::Abandoned);
         } else {
-            for seat in seats {
-                if self.table.is_running() {
-                    self.forfeit(seat, true)?;
-                }
-            }
+            self.forfeit(seats.into_iter().collect(), true)?;
         }
         Ok(())
     }

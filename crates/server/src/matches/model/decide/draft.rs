@@ -64,8 +64,8 @@ impl Draft<'_> {
         self.emit(EventKind::SeatChanged { seat, occupant: self.table.seat(seat).occupant });
     }
 
-    pub fn end(&mut self, reason: pb::EndReason, places: Vec<u32>, merged_into: Option<MatchId>) {
-        let (table, outcome) = (&mut self.table, pb::Outcome { places, reason: reason.into() });
+    pub fn end(&mut self, outcome: pb::Outcome, merged_into: Option<MatchId>) {
+        let table = &mut self.table;
         table.phase = match table.game().cloned() {
             Some(game) => Phase::Ended { game, outcome: outcome.clone(), rematch: None },
             None => Phase::Closed { outcome: outcome.clone(), merged_into },
@@ -76,7 +76,7 @@ impl Draft<'_> {
     }
 
     pub fn abort(&mut self, reason: pb::EndReason) {
-        self.end(reason, Vec::new(), None);
+        self.end(aborted(reason), None);
     }
 
     /// Ends a match that has no person left, or room for only one more event.
@@ -104,6 +104,10 @@ impl Draft<'_> {
         }
         Ok(())
     }
+}
+
+pub(super) fn aborted(reason: pb::EndReason) -> pb::Outcome {
+    pb::Outcome { reason: reason.into(), ..pb::Outcome::default() }
 }
 
 pub(super) fn not_seated() -> Refusal {

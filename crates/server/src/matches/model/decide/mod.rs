@@ -20,6 +20,10 @@ pub(crate) struct Decision {
 }
 
 pub(crate) fn decide(before: &Match, command: &Command, context: Context<'_>) -> Result<Decision> {
+    // A replica that lacks the game's code leaves the match to others, apart from clearing up.
+    if !matches!(command, Command::Tick | Command::Forget(_) | Command::LinkRematch(_) | Command::ClearOutbox(_)) {
+        before.rules.code()?;
+    }
     let mut draft = Draft { table: before.clone(), events: Vec::new(), context };
     draft.table.extend_clocks(context.outages);
     match command {
@@ -31,7 +35,7 @@ pub(crate) fn decide(before: &Match, command: &Command, context: Context<'_>) ->
         Command::Resign(player) => draft.resign(*player)?,
         Command::Move(submission) => draft.submit(submission)?,
         Command::LeaseBotMove => draft.lease_bot_move(),
-        Command::BotMove { seat, since, chosen } => draft.bot_move(*seat, *since, chosen)?,
+        Command::BotMove { seat, since, choices } => draft.bot_move(*seat, *since, choices)?,
         Command::Tick => draft.tick()?,
         Command::KeepSeat(player) => draft.keep_seat(*player),
         Command::MergeInto(other) => draft.merge_into(*other),
@@ -40,15 +44,13 @@ pub(crate) fn decide(before: &Match, command: &Command, context: Context<'_>) ->
         Command::Forget(player) => draft.forget(*player)?,
         Command::ClearOutbox(round) => draft.clear_outbox(*round),
     }
-    // A move alone changes nobody's part in the match, and is by far the most frequent command.
-    let only_moved = |events: &[Event]| matches!(events, [event] if event.is_move());
-    if !only_moved(&draft.events) {
+    if !Event::is_one_move(&draft.events) {
         draft.pass_host_on(if let Command::Leave(player) = command { Some(*player) } else { None });
     }
     draft.end_if_hopeless();
 
     let Draft { mut table, events, .. } = draft;
-    if !only_moved(&events) {
+    if !Event::is_one_move(&events) {
         table.note_changes(before);
     }
     Ok(Decision { table, events })

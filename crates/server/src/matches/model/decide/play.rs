@@ -1,7 +1,7 @@
 //! The game itself: the start, moves and forfeits, and whose decision begins when.
 
-use parlor_engine::{FairChance, Seat};
-use parlor_games::AnyState;
+use parlor_engine::{FairChance, Seat, SeatSet};
+use parlor_games::Step;
 use parlor_proto::v1::{self as pb, ErrorReason};
 
 use super::draft::Draft;
@@ -15,8 +15,8 @@ use crate::matches::model::state::Phase;
 impl Draft<'_> {
     pub fn start(&mut self) -> Result<()> {
         let (mut chance, table) = (self.chance(), &mut self.table);
-        let game = table.rules.start(table.seats.len() as u8, &table.options, &mut chance)?;
-        table.draws = chance.drawn();
+        let step = table.ask(|rules| rules.start(table.seats.len() as u8, &table.options, &mut chance))?;
+        (table.draws, table.game_base) = (chance.drawn(), step.game.base.clone());
         for (seat, state) in (0..).map(Seat).zip(&mut table.seats) {
             state.last_seen = None;
             if let Some(person) = table.participants.iter_mut().find(|one| Some(one.id) == state.occupant.person()) {
@@ -24,7 +24,7 @@ impl Draft<'_> {
             }
         }
         let occupants = table.seats.iter().map(|state| state.occupant).collect();
-        self.advance(&*game, None, EventKind::Started(occupants));
+        self.advance(step, None, [EventKind::Started(occupants)]);
         Ok(())
     }
 
@@ -56,21 +56,32 @@ impl Draft<'_> {
         }
     }
 
-    pub fn bot_move(&mut self, seat: Seat, since: u32, chosen: &pb::Move) -> Result<()> {
-        let turn = self.table.seats.get(seat.index()).and_then(SeatState::bot_turn);
-        if turn.is_some_and(|turn| turn.since == since) { self.play(seat, chosen, true) } else { Ok(()) }
+    /// Nobody else could move the match on, so it ends if a studio's game can make none of the choices.
+    pub fn bot_move(&mut self, seat: Seat, since: u32, choices: &[pb::Move]) -> Result<()> {
+        if self.table.seats.get(seat.index()).and_then(SeatState::bot_turn).is_none_or(|turn| turn.since != since) {
+            return Ok(());
+        }
+        for chosen in choices {
+            match self.play(seat, chosen, true).map_err(|refusal| (refusal.reason, refusal)) {
+                Err((ErrorReason::GameFault | ErrorReason::IllegalMove, _)) if !self.table.rules.is_built_in() => {}
+                made => return made.map_err(|(_, refusal)| refusal),
+            }
+        }
+        self.abort(pb::EndReason::GameFault);
+        Ok(())
     }
 
     fn play(&mut self, seat: Seat, chosen: &pb::Move, automatic: bool) -> Result<()> {
-        let (mut game, mut chance) = (self.game()?, self.chance());
-        let played = game.play(seat, chosen, &mut chance)?;
+        let (game, mut chance) = (self.table.saved_game()?, self.chance());
+        let (step, made) = self.table.ask(|rules| rules.play(&game, seat, chosen, &mut chance))?;
         self.table.draws = chance.drawn();
         let sequence = self.next_sequence();
         let state = self.seat_mut(seat);
         state.last_move = sequence;
-        state.turn = state.turn.filter(|_| played.turn_goes_on);
-        let moved = EventKind::Moved { seat, made: chosen.clone(), effect: played.effect, automatic };
-        self.advance(&*game, Some(seat), moved);
+        state.turn = state.turn.filter(|_| made.turn_goes_on);
+        let moved =
+            EventKind::Moved { seat, made: chosen.clone(), effect: made.effect, automatic, secret: made.secret };
+        self.advance(step, Some(seat), [moved]);
         Ok(())
     }
 
@@ -80,31 +91,43 @@ impl Draft<'_> {
             return Ok(());
         }
         self.require_running()?;
-        if !self.game()?.can_forfeit(seat) {
+        if !self.can_forfeit(seat)? {
             let sentence = "your seat has nothing left to play, so its result stands; there is no need to resign";
             return Err(Refusal::new(ErrorReason::NothingToForfeit, sentence));
         }
-        self.forfeit(seat, false)
+        self.forfeit(SeatSet::only(seat), false)
     }
 
-    pub fn forfeit(&mut self, seat: Seat, timed_out: bool) -> Result<()> {
-        let mut game = self.game()?;
-        game.forfeit(seat);
-        let state = self.seat_mut(seat);
-        state.turn = None;
-        if let Occupant::Person { forfeited, .. } = &mut state.occupant {
-            *forfeited = true;
+    pub fn can_forfeit(&self, seat: Seat) -> Result<bool> {
+        let game = self.table.saved_game()?;
+        self.table.ask(|rules| rules.can_forfeit(&game, seat))
+    }
+
+    /// Takes seats out together. Nobody can be made to play on, so the match ends if the game fails to.
+    pub fn forfeit(&mut self, seats: SeatSet, timed_out: bool) -> Result<()> {
+        let (game, mut chance) = (self.table.saved_game()?, self.chance());
+        let Some(step) = unless_faulty(self.table.ask(|rules| rules.forfeit(&game, seats, &mut chance)))? else {
+            self.abort(pb::EndReason::GameFault);
+            return Ok(());
+        };
+        self.table.draws = chance.drawn();
+        for seat in seats.iter() {
+            let state = self.seat_mut(seat);
+            state.turn = None;
+            if let Occupant::Person { forfeited, .. } = &mut state.occupant {
+                *forfeited = true;
+            }
         }
-        self.advance(&*game, None, EventKind::Forfeited { seat, timed_out });
+        self.advance(step, None, seats.iter().map(|seat| EventKind::Forfeited { seat, timed_out }));
         Ok(())
     }
 
     /// Keeps the game's new state, and tells of it. A decision begins for each seat that has just moved or was not to
     /// move before; any other seat keeps its decision and its clock.
-    fn advance(&mut self, game: &dyn AnyState, mover: Option<Seat>, kind: EventKind) {
-        self.table.phase = Phase::Running { game: game.pack().into() };
+    fn advance(&mut self, step: Step, mover: Option<Seat>, events: impl IntoIterator<Item = EventKind>) {
+        self.table.phase = Phase::Running { game: step.game.packed };
         (self.table.active, self.table.bot_lease) = (self.context.now, None);
-        let (to_move, since) = (game.to_move(), self.next_sequence());
+        let (to_move, since) = (step.to_move, self.next_sequence());
         for seat in Seat::all(self.table.seats.len() as u8) {
             let turn = &mut self.seat_mut(seat).turn;
             if !to_move.contains(seat) {
@@ -114,15 +137,14 @@ impl Draft<'_> {
                 self.restart_clock(seat);
             }
         }
-        let by_forfeit = matches!(kind, EventKind::Forfeited { .. });
-        self.emit(kind);
-        if let Some(places) = game.places() {
-            self.end(if by_forfeit { pb::EndReason::Forfeit } else { pb::EndReason::Rules }, places, None);
+        events.into_iter().for_each(|kind| self.emit(kind));
+        if let Some(places) = step.places {
+            let reason = match self.events.last().map(|event| &event.kind) {
+                Some(EventKind::Forfeited { .. }) => pb::EndReason::Forfeit,
+                _ => pb::EndReason::Rules,
+            };
+            self.end(pb::Outcome { places, reason: reason.into(), scores: step.scores }, None);
         }
-    }
-
-    pub fn game(&self) -> Result<Box<dyn AnyState>> {
-        self.table.unpack(self.table.game())
     }
 
     fn chance(&self) -> FairChance {
@@ -136,5 +158,13 @@ impl Draft<'_> {
             Phase::Ended { .. } | Phase::Closed { .. } => "the match is over; open a new one",
         };
         Err(Refusal::new(ErrorReason::MatchNotRunning, sentence))
+    }
+}
+
+/// `None` in place of a fault of the game's code, which has been reported.
+pub(super) fn unless_faulty<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(refusal) if refusal.reason == ErrorReason::GameFault => Ok(None),
+        result => result.map(Some),
     }
 }

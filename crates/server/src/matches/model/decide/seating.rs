@@ -1,10 +1,11 @@
 //! Running a table: the host's commands, leaving, and moving on to another table.
 
-use parlor_engine::Seat;
+use parlor_engine::{Seat, SeatSet};
 use parlor_proto::v1::{self as pb, ErrorReason};
 
-use super::draft::{Draft, not_seated};
+use super::draft::{Draft, aborted, not_seated};
 use super::joining::MAX_PEOPLE;
+use super::play::unless_faulty;
 use crate::base::ids::{MatchId, PlayerId};
 use crate::base::refusal::{Refusal, Result};
 use crate::matches::model::seat::{Occupant, SeatState};
@@ -35,7 +36,9 @@ impl Draft<'_> {
         }
         self.require_not_over()?;
         self.table.seats.retain(|state| !state.occupant.is_vacant());
-        let (seated, least) = (self.table.seats.len(), usize::from(*self.table.rules.seats().start()));
+        let least = self.table.ask(|rules| Ok(*rules.description()?.seats.start()))?;
+        let (seated, least) =
+            (self.table.seats.len(), usize::from(if self.table.settings.rated { least.max(2) } else { least }));
         if seated < least {
             let sentence = format!("the game needs {least} players, and has {seated}; wait for more, or call AddBot");
             return Err(Refusal::new(ErrorReason::NotEnoughPlayers, sentence));
@@ -70,10 +73,10 @@ impl Draft<'_> {
         let Some(seat) = self.table.seat_of(player) else { return Ok(()) };
         if self.table.is_waiting() {
             self.vacate(seat);
-        } else if self.table.is_running() && self.game()?.can_forfeit(seat) {
+        } else if self.table.is_running() && unless_faulty(self.can_forfeit(seat))?.unwrap_or(true) {
             match self.table.settings.on_timeout() {
                 pb::OnTimeout::StandIn => self.vacate(seat),
-                _ => self.forfeit(seat, false)?,
+                _ => self.forfeit(SeatSet::only(seat), false)?,
             }
         }
         Ok(())
@@ -97,7 +100,10 @@ impl Draft<'_> {
     pub fn forget(&mut self, player: PlayerId) -> Result<()> {
         if let Some(participant) = self.participant_mut(player) {
             participant.name = None;
-            self.leave(player)?;
+            // Without the game's code, the seat is left to its clock.
+            if !self.table.is_running() || self.table.rules.code().is_ok() {
+                self.leave(player)?;
+            }
         }
         if let Some(seat) = self.table.seat_reserved_for(player).filter(|_| self.table.is_waiting()) {
             self.vacate(seat);
@@ -131,7 +137,7 @@ impl Draft<'_> {
 
     pub fn finish_merge(&mut self) {
         if let Phase::Waiting { merging_into: Some(other) } = self.table.phase {
-            self.end(pb::EndReason::Abandoned, Vec::new(), Some(other));
+            self.end(aborted(pb::EndReason::Abandoned), Some(other));
         }
     }
 
