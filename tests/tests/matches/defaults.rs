@@ -40,6 +40,6 @@ async fn an_explicit_zero_means_no_clock() {
 async fn chosen_options_are_kept() {
     let service = Service::embedded().await;
     let options = Some(GameOptions { game: Some(Game::Pachisi(Options { must_hit: true, must_clear_start: false })) });
-    let (id, players) = service.running(CreateMatchRequest { options, ..table("pachisi", 2) }).await;
+    let (id, players) = service.running(CreateMatchRequest { options: options.clone(), ..table("pachisi", 2) }).await;
     assert_eq!(players[1].get(&id).await.unwrap().options, options);
 }
