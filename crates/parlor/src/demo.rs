@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use console::{measure_text_width, style};
 use futures_util::future::{try_join, try_join_all};
 use parlor_client::{Client, LiveMatch, Update};
-use parlor_games::AnyGame;
+use parlor_games::{AnyGame, Catalog};
 use parlor_proto::v1::event::Kind;
 use parlor_proto::v1::{CreateMatchRequest, Event, ExportMatchRequest, Match};
 use rand::seq::IndexedRandom;
@@ -30,7 +30,7 @@ pub struct Args {
     pause: Option<Duration>,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(args: Args, _catalog: Catalog) -> Result<()> {
     terminal::run(venue::visit(&args.remote, (Ipv4Addr::LOCALHOST, 0).into(), async |venue| {
         tokio::select! {
             result = tour(&args, &venue) => result,

@@ -17,6 +17,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use parlor_games::Catalog;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -54,11 +55,11 @@ fn main() -> ExitCode {
     rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
     let done = match cli.command {
         Command::Serve(settings) => serve::run(*settings),
-        Command::Demo(args) => demo::run(args),
-        Command::Play(args) => play::run(args),
-        Command::Verify(args) => verify::run(args),
+        Command::Demo(args) => demo::run(args, Catalog::default()),
+        Command::Play(args) => play::run(args, Catalog::default()),
+        Command::Verify(args) => verify::run(args, Catalog::default()),
         Command::Health(args) => health::run(args),
-        Command::Bench(args) => bench::run(args),
+        Command::Bench(args) => bench::run(args, Catalog::default()),
     };
     done.map_or_else(|error| fail(&format!("{error:#}"), 1), |()| ExitCode::SUCCESS)
 }

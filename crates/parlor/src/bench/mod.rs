@@ -19,6 +19,7 @@ use clap::builder::BoolishValueParser;
 use clap::value_parser;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use nix::sys::resource::{Resource, getrlimit};
+use parlor_games::Catalog;
 use tokio::task::{JoinSet, LocalSet};
 use tokio::time::{Instant, sleep_until};
 
@@ -80,7 +81,7 @@ struct Run {
     tally: Tally,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(args: Args, _catalog: Catalog) -> Result<()> {
     terminal::run(LocalSet::new().run_until(measure(args)))
 }
 

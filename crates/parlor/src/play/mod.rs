@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use parlor_client::Client;
+use parlor_games::Catalog;
 use parlor_proto::v1::{BotLevel, ExportMatchRequest, Match};
 
 use self::keyboard::Keyboard;
@@ -75,7 +76,7 @@ impl From<Level> for BotLevel {
     }
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(args: Args, _catalog: Catalog) -> Result<()> {
     ensure!(args.join.is_none() || args.remote.named().is_some(), "--join needs --server, with your friend's server");
     terminal::run(venue::visit(&args.remote, args.listen, async |venue| {
         let mut match_id = None;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use base64::Engine;
+use parlor_games::Catalog;
 use parlor_proto::v1::{ExportMatchRequest, ExportMatchResponse};
 pub use replay::check;
 
@@ -29,7 +30,7 @@ pub struct Args {
     commitment: Option<[u8; 32]>,
 }
 
-pub fn run(args: Args) -> anyhow::Result<()> {
+pub fn run(args: Args, _catalog: Catalog) -> anyhow::Result<()> {
     terminal::run(async {
         let record = args.fetch().await?;
         let checked = check(&record).context("not verified")?;
