@@ -4,18 +4,19 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
+use parlor_games::Catalog;
 use parlor_server::{Server, Settings, Stop, Telemetry};
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::oneshot;
 
-pub fn run(settings: Settings) -> anyhow::Result<()> {
+pub fn run(settings: Settings, catalog: Catalog) -> anyhow::Result<()> {
     raise_open_files_limit();
     // Most of an idle connection's buffers is never touched, and huge pages would make all of it resident.
     #[cfg(target_os = "linux")]
     nix::sys::prctl::set_thp_disable(true).ok();
     let runtime = runtime(settings.threads()).context("cannot start threads")?;
     // On a worker, so that accepting a connection wakes no other thread.
-    let served = runtime.block_on(runtime.spawn(serve(settings)));
+    let served = runtime.block_on(runtime.spawn(serve(settings, catalog)));
     // A bot that is still thinking is not waited for.
     runtime.shutdown_timeout(Duration::from_millis(500));
     served?
@@ -34,11 +35,11 @@ fn runtime(threads: usize) -> io::Result<Runtime> {
     }
 }
 
-async fn serve(settings: Settings) -> anyhow::Result<()> {
+async fn serve(settings: Settings, catalog: Catalog) -> anyhow::Result<()> {
     let mut signals = Signals::listen().context("cannot listen for signals")?;
     let telemetry = Telemetry::start(&settings)?;
     let server = tokio::select! {
-        server = Server::bind(settings) => server?,
+        server = Server::bind_with(settings, catalog) => server?,
         _ = signals.next() => return Ok(()),
     };
     // The server is of use even if nobody reads this.

@@ -1,0 +1,71 @@
+//! The `parlor` command, as a library: see [`Parlor`].
+
+mod bench;
+mod board;
+mod demo;
+mod health;
+mod json;
+mod play;
+mod program;
+mod remote;
+mod serve;
+mod terminal;
+mod usage;
+mod venue;
+mod verify;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use parlor_games::Catalog;
+
+pub use self::program::Parlor;
+
+/// A gRPC server for turn-based board games
+#[derive(Parser)]
+#[command(name = "parlor", version, arg_required_else_help = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a server
+    Serve(Box<parlor_server::Settings>),
+    /// Watch one match of each game being played over gRPC, on --server or else on a server of its own
+    Demo(demo::Args),
+    /// Play in the terminal against bots or friends, on --server or else on a server of its own
+    Play(play::Args),
+    /// Replay a match that is over, and check its commitment, every draw and every move
+    Verify(verify::Args),
+    /// Ask a server (by default 127.0.0.1:50051) whether it is serving; the exit status is 0 if so
+    Health(health::Args),
+    /// Play many matches on a server (by default 127.0.0.1:50051), and report throughput and latency
+    Bench(bench::Args),
+}
+
+/// Does what the command line says, with these games.
+fn run(catalog: Catalog) -> ExitCode {
+    let cli: Cli = match usage::parse() {
+        Ok(cli) => cli,
+        Err(mistake) => return fail(&mistake, 2),
+    };
+    // A build may hold two of rustls's providers, and then it will not choose by itself.
+    rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
+    let done = match cli.command {
+        Command::Serve(settings) => serve::run(*settings, catalog),
+        Command::Demo(args) => demo::run(args, catalog),
+        Command::Play(args) => play::run(args, catalog),
+        Command::Verify(args) => verify::run(args, catalog),
+        Command::Health(args) => health::run(args),
+        Command::Bench(args) => bench::run(args, catalog),
+    };
+    done.map_or_else(|error| fail(&format!("{error:#}"), 1), |()| ExitCode::SUCCESS)
+}
+
+fn fail(error: &str, code: u8) -> ExitCode {
+    writeln!(std::io::stderr(), "error: {}", usage::one_line(error)).ok();
+    code.into()
+}
