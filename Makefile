@@ -14,7 +14,7 @@ export PARLOR_BIN := $(abspath $(CARGO_TARGET_DIR))/debug/parlor
 # Cargo picks features by the packages selected. Selecting them all, always, builds each dependency once.
 WORKSPACE := --workspace --locked
 
-FRAGMENTS := $(wildcard bench/tasks.mk clients/*/tasks.mk compat/tasks.mk deploy/tasks.mk)
+FRAGMENTS := $(wildcard bench/tasks.mk clients/*/tasks.mk compat/tasks.mk deploy/tasks.mk examples/tasks.mk)
 FRAGMENT_TASKS := $(shell sed -n 's/^\([a-z-]*\):.* \#\# .*/\1/p' $(FRAGMENTS) /dev/null)
 
 .PHONY: help build run test chaos churn settings-docs lint lint-rust lint-proto lint-shell fmt ci dist test-dist

@@ -1,0 +1,1 @@
+../../crates/parlor/src/game/parlor.d.ts

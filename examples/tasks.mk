@@ -1,0 +1,12 @@
+# The JavaScript that runs inside Parlor. The linters are those that clients/web/tasks.mk installs.
+
+.PHONY: lint-games
+
+GAME_FILES := $(wildcard examples/games/*.js) crates/parlor/src/game/template.js
+GAME_TOOLS := clients/web/node_modules
+
+lint-games: $(GAME_TOOLS)/.package-lock.json ## Check the example games and the template with eslint and tsc
+	@scripts/need node
+	NODE_PATH=$(GAME_TOOLS) $(GAME_TOOLS)/.bin/eslint --config examples/eslint.config.cjs --max-warnings 0 \
+		$(GAME_FILES) crates/custom/src/script/prelude.js
+	$(GAME_TOOLS)/.bin/tsc --noEmit --allowJs --checkJs --strict --target es2023 --lib es2023 --module preserve $(GAME_FILES)
