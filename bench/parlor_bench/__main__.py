@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import cpu, growth, memory, playouts, timing
+from . import cpu, growth, memory, playouts, scripts, timing
 from .figures import Figure
 from .processes import BenchError
 from .rigs import Plan
@@ -28,6 +28,10 @@ SCENARIOS: dict[str, Callable[[Plan], Iterator[Figure]]] = {
     "playouts": playouts.against_openspiel,
     "bots": timing.hard_bots,
     "clocks": timing.clocks_due_together,
+    "script": scripts.against_boardgame_io,
+    "cards": scripts.card_game,
+    "loops": scripts.beside_loops,
+    "flat": scripts.flat_memory,
 }
 
 

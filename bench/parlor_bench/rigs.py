@@ -92,7 +92,8 @@ class Peer(Rig):
 
 
 class Parlor(Rig):
-    def __init__(self, plan: Plan, replicas: int = 1, metrics: bool = False) -> None:
+    def __init__(self, plan: Plan, replicas: int = 1, metrics: bool = False, games: Path | None = None) -> None:
+        self.games = games
         self.ports = [free_port() for _ in range(replicas)]
         self.metrics_ports = [free_port() for _ in self.ports] if metrics else []
         self.urls = ",".join(f"http://127.0.0.1:{port}" for port in self.ports)
@@ -103,6 +104,8 @@ class Parlor(Rig):
             flags = ["--listen", f"127.0.0.1:{port}", "--redis-url", f"redis://127.0.0.1:{self.redis_port}"]
             if self.metrics_ports:
                 flags += ["--metrics-listen", f"127.0.0.1:{self.metrics_ports[index]}"]
+            if self.games:
+                flags += ["--games-dir", str(self.games)]
             argv = [self.plan.binaries / "parlor", "serve", "--rate-limits", "off", *flags]
             self.servers.append(serve(self, argv, port))
 
@@ -112,9 +115,9 @@ class Parlor(Rig):
         flags = [f"--{name.replace('_', '-')}={value}" for name, value in chosen.items()]
         return Load(self, [self.plan.binaries / "parlor", "bench", "--server", self.urls, "--json", *flags])
 
-    def special(self, *words: object) -> Load:
+    def special(self, *words: object, server: str | None = None) -> Load:
         """Starts one of the loads in crates/loads."""
-        return Load(self, [self.plan.binaries / "parlor-loads", "--server", self.urls, *words])
+        return Load(self, [self.plan.binaries / "parlor-loads", "--server", server or self.urls, *words])
 
     def counter(self, name: str) -> float:
         """A metric's sum over its labels and the replicas."""

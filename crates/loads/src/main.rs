@@ -3,6 +3,7 @@
 
 mod clocks;
 mod pairs;
+mod scripts;
 mod shootout;
 
 use std::time::Duration;
@@ -36,6 +37,10 @@ enum Load {
     Shootout { matches: usize, skip: u32, moves: u32 },
     /// Starts matches whose clocks all run out `seconds` from now, and reports how late they fired
     Clocks { matches: usize, seconds: u64 },
+    /// Keeps making moves that loop, in the game of bench/games
+    Loops { matches: usize, seconds: f64 },
+    /// Plays Crazy Eights for `moves` moves, and reads each match's last event `reads` times from the `other` replica
+    Reread { other: String, matches: usize, moves: u32, reads: u32 },
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -47,6 +52,12 @@ async fn main() -> Result<()> {
         Load::List { pages } => list(&server, pages).await?,
         Load::Shootout { matches, skip, moves } => shootout::run(&server, matches, skip, moves).await?,
         Load::Clocks { matches, seconds } => clocks::run(&server, matches, Duration::from_secs(seconds)).await?,
+        Load::Loops { matches, seconds } => {
+            scripts::loops(&server, matches, Duration::try_from_secs_f64(seconds)?).await?
+        }
+        Load::Reread { other, matches, moves, reads } => {
+            scripts::reread(&server, &other, matches, moves, reads).await?
+        }
     };
     println!("{result}");
     Ok(())

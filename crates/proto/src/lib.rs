@@ -4,6 +4,7 @@
 
 #[cfg(feature = "grpc")]
 mod codec;
+mod equality;
 
 #[allow(missing_docs, clippy::all, clippy::unwrap_used, rustdoc::all)]
 mod generated {

@@ -22,6 +22,7 @@ mod formats;
 mod leaving;
 mod limits;
 mod listings;
+mod own_games;
 mod races;
 mod resigning;
 mod retention;

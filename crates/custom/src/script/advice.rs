@@ -21,12 +21,12 @@ pub(crate) fn advice_for_name(path: &Path) -> Option<String> {
 }
 
 /// For an error of a file's top level. `line` is the text of the line where it arose.
-pub(super) fn advice_for_error(error: &str, line: &str, text: &str) -> Option<String> {
+pub(super) fn advice_for_error(error: &str, line: &str) -> Option<String> {
     let undefined = |name: &&str| error == format!("ReferenceError: {name} is not defined");
     if ["module", "exports", "require"].iter().any(undefined) {
         return Some(format!("this is CommonJS, but a game is an ES module; {COMMON_JS}"));
     }
-    if error.starts_with("SyntaxError") && has_types(line, text) {
+    if error.starts_with("SyntaxError") && has_types(line) {
         return Some(format!("this looks like TypeScript; take the types out, or {TYPESCRIPT}"));
     }
     error.contains("could not load module").then(|| {
@@ -34,15 +34,21 @@ pub(super) fn advice_for_error(error: &str, line: &str, text: &str) -> Option<St
     })
 }
 
-fn has_types(line: &str, text: &str) -> bool {
+/// Whether a line declares a type, or gives one to a variable, a parameter or a result.
+fn has_types(line: &str) -> bool {
     let line = line.trim_start().trim_start_matches("export ");
-    let declares =
-        ["interface ", "type ", "enum ", "import type ", "declare "].iter().any(|word| line.starts_with(word));
-    let marks =
-        [": number", ": string", ": boolean", ": any", ": unknown", ": void", " as const", " satisfies ", "): "];
-    let code = text.lines().map(str::trim_start).filter(|line| !line.starts_with(['/', '*']));
-    let annotates = line.split(": ").skip(1).any(|after| after.starts_with(|c: char| c.is_ascii_uppercase()))
-        && (line.starts_with("const ") || line.starts_with("let ") || line.contains('('))
-        && code.into_iter().any(|line| line.contains("state: S") || line.contains(": Game"));
-    declares || annotates || marks.iter().any(|mark| line.contains(mark))
+    let starts_with = |words: &[&str]| words.iter().any(|word| line.starts_with(word));
+    let is_type = |text: &str| {
+        text.starts_with(|c: char| c.is_ascii_uppercase())
+            || ["number", "string", "boolean", "any", "unknown", "void"].iter().any(|name| text.starts_with(name))
+    };
+    let annotates = line.match_indices(':').any(|(at, _)| {
+        let (before, after) = (&line[..at], line[at + 1..].trim_start());
+        let variable = starts_with(&["const ", "let "]) && !before.contains('=');
+        // Within parentheses, and within no object or condition there.
+        let parameter = before.rfind(['(', '{', '?']).is_some_and(|open| before[open..].starts_with('('));
+        is_type(after) && (variable || parameter)
+    });
+    let casts = [" as const", " satisfies "].iter().any(|cast| line.contains(cast));
+    annotates || casts || starts_with(&["interface ", "type ", "enum ", "import type ", "declare "])
 }

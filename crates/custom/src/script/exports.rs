@@ -4,7 +4,7 @@ use parlor_games::{Description, Fault, same_id};
 use rquickjs::{Ctx, Function, Object, Value};
 
 use super::source::Source;
-use super::values::{KeyOrder, Unfit, Writer};
+use super::values::{KeyOrder, Unfit, Writer, length};
 use crate::hooks::{Declaration, Hook, Result};
 use crate::limits::MESSAGE;
 
@@ -55,10 +55,8 @@ impl<'js> Exports<'js> {
         let member = |name: &str| self.game.get::<_, Value>(name).map_err(failed);
         let text = |name| Ok::<_, Box<Fault>>(member(name)?.get::<String>().unwrap_or_default());
         let (id, title, options) = (text("id")?, text("title")?, member("options")?);
-        let seats = match member("seats")?.get::<Vec<f64>>().as_deref() {
-            Ok(&[least, most]) => (least, most),
-            _ => (0.0, 0.0),
-        };
+        let pair = member("seats")?.into_array().filter(|list| length(list).is_ok_and(|length| length == 2));
+        let seats = pair.and_then(|pair| pair.get(0).ok().zip(pair.get(1).ok())).unwrap_or_default();
         let refuse = |member, problem| source.fault_at(member, format!("`{member}` {problem}"));
         let options = match Writer::new(options.ctx()).map_err(failed)?.write(&options, MESSAGE, KeyOrder::Canonical) {
             _ if options.is_undefined() => "{}".into(),

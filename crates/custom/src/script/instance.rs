@@ -15,7 +15,7 @@ use super::calls::Calls;
 use super::exports::Exports;
 use super::host::{self, Console, Host};
 use super::source::Source;
-use super::thrown::{MODULE, Thrown};
+use super::thrown::{Kind, MODULE, Thrown};
 use crate::hooks::{Purpose, Result, Work};
 use crate::limits::{Budget, CALL, LOAD};
 
@@ -71,12 +71,14 @@ impl Instance {
     /// No match has begun, so whatever the script says can be shown.
     fn load_fault(&self, js: &Ctx<'_>, text: &str, error: rquickjs::Error) -> Box<Fault> {
         let overrun = self.meter.lock().overrun.take();
-        let Thrown { line, message, .. } = Thrown::catch(js, error);
+        let Thrown { line, message, kind } = Thrown::catch(js, error);
         let line = line.or_else(|| (1..).zip(text.lines()).find(|(_, text)| text.starts_with("import")).map(|it| it.0));
         let code = line.and_then(|line| text.lines().nth(line as usize - 1)).unwrap_or_default();
         let problem = match overrun {
             Some(limit) => format!("loading it takes over {limit}; look for a loop that does not end"),
-            None => advice_for_error(&message, code, text).unwrap_or(format!("{message}; mend that line")),
+            None if kind == Kind::OutOfMemory => format!("loading it takes over {} MiB; keep less", LOAD.memory >> 20),
+            None if kind == Kind::Explained => message,
+            None => advice_for_error(&message, code).unwrap_or(format!("{message}; mend that line")),
         };
         self.source.fault(line.or(self.source.fault_at("", "").line), problem)
     }

@@ -36,12 +36,12 @@ pub(crate) fn encode(message: &impl Stored, unknown: &UnknownFields) -> Bytes {
 
 /// Reads a value that is never written back, such as an event, passing over its unknown fields.
 pub(crate) fn decode<M: Stored>(key: &Key, bytes: &Bytes) -> Result<M> {
-    match bytes.first() {
-        Some(&format) if format > M::NEWEST => {
-            Err(newer(format!("{key} is stored in format {format}, but this replica reads up to {}", M::NEWEST)))
-        }
-        Some(1..) => M::decode(bytes.slice(1..)).map_err(|_| Refusal::corrupt(key)),
-        _ => Err(Refusal::corrupt(key)),
+    let Some(&format @ 1..) = bytes.first() else { return Err(Refusal::corrupt(key)) };
+    match M::decode(bytes.slice(1..)) {
+        Ok(message) if format <= message.format() => Ok(message),
+        Err(_) if format <= M::NEWEST => Err(Refusal::corrupt(key)),
+        // A value is written in the lowest format that holds it, so this one holds more than can be seen here.
+        _ => Err(newer(format!("{key} is stored in format {format}, for something that this replica lacks"))),
     }
 }
 

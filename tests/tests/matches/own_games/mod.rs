@@ -1,0 +1,6 @@
+//! A studio's own games, from files in `--games-dir`.
+
+mod faults;
+mod folder;
+mod playing;
+mod versions;
