@@ -16,7 +16,7 @@ fn assert_refused(text: &str, line: u32, named: &str) {
 fn a_byte_order_mark_and_crlf_load_and_count_towards_the_version() {
     let windows = format!("\u{feff}{}", source("").replace('\n', "\r\n"));
     assert_ne!(load(&windows).unwrap().version(), game("").version());
-    assert_refused(&windows.replace("view: (state)", "view: (state"), 10, "SyntaxError");
+    assert_refused(&windows.replace("view: (state)", "view: state)"), 10, "SyntaxError");
 }
 
 #[test]

@@ -9,11 +9,11 @@ use crate::table::*;
 fn a_state_that_was_stored_in_format_2_still_plays() {
     let members = "forfeit() {}, toMove: (state) => (state.sum < 10 ? [0, 1] : []),";
     let mut table = Table::new(members, 3);
-    table.forfeit(&[2]).unwrap();
-    table.play(0, "2").unwrap();
-    println!("{} {}", hex::encode(&table.step.game.base), hex::encode(&table.step.game.packed));
+    // Seat 2 has forfeited, and seat 0 has added 2.
+    let base = "28b52ffd20263101007b227365617473223a332c22676f616c223a31302c2273756d223a302c227475726e223a307d";
+    let packed = "030103000300040028b52ffd20265d00001832317d02008090142a20";
     let bytes = |text| hex::decode(text).unwrap().into();
-    table.step.game = Saved { base: bytes("BASE"), packed: bytes("PACKED") };
+    table.step.game = Saved { base: bytes(base), packed: bytes(packed) };
     assert_eq!(table.state(), r#"{"seats":3,"goal":10,"sum":2,"turn":1}"#);
     assert!((0..4).all(|_| table.play(1, "2").unwrap().secret));
     assert_eq!(table.step.places.unwrap(), [1, 1, 3]);

@@ -6,6 +6,7 @@ pub(crate) mod error;
 pub(crate) mod flags;
 pub(crate) mod format;
 pub(crate) mod ids;
+pub(crate) mod limiter;
 pub(crate) mod locks;
 pub(crate) mod outages;
 pub(crate) mod paging;

@@ -78,7 +78,10 @@ impl Scheduler {
             Some((job, id)) => (job.name, (job.run)(id).await),
             None => ("scheduler", Err(format::newer(format!("{key} is of a kind that this replica lacks")))),
         };
-        let Err(refusal) = result else { return };
+        let Err(refusal) = result else {
+            self.backoffs.lock().remove(&key);
+            return;
+        };
         if refusal.reason != ErrorReason::MatchNotFound {
             background_error(name, &refusal);
         }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use parlor_proto::v1::{self as pb, ErrorReason};
 use prost::Message;
-use tokio::sync::Semaphore;
 
 use super::model::{EventId, Match};
 use super::repository::Repository;
 use super::views::{self, Detail, Viewer};
 use crate::base::ids::PlayerId;
+use crate::base::limiter::Limiter;
 use crate::base::refusal::{Refusal, Result};
 
 /// What gRPC clients take by default, less room for the framing. A longer export leaves its events' views out.
@@ -23,13 +23,12 @@ const MAX_WAITING: usize = 64;
 
 pub(crate) struct Exports {
     repository: Arc<Repository>,
-    admitted: Semaphore,
-    building: Semaphore,
+    limiter: Limiter,
 }
 
 impl Exports {
     pub(super) fn new(repository: Arc<Repository>) -> Self {
-        Self { repository, admitted: Semaphore::new(AT_ONCE + MAX_WAITING), building: Semaphore::new(AT_ONCE) }
+        Self { repository, limiter: Limiter::new(AT_ONCE, MAX_WAITING, "this replica has too many exports to make") }
     }
 
     pub async fn export(&self, table: &Match, caller: Option<PlayerId>) -> Result<pb::ExportMatchResponse> {
@@ -37,9 +36,7 @@ impl Exports {
             let sentence = "the match is not over, so its record is still secret; export it after its Ended event";
             return Err(Refusal::new(ErrorReason::MatchNotOver, sentence));
         }
-        let busy =
-            |_| Refusal::new(ErrorReason::Overloaded, "this replica has too many exports to make; try again shortly");
-        let _places = (self.admitted.try_acquire().map_err(busy)?, self.building.acquire().await);
+        let _turn = self.limiter.turn().await?;
 
         // A built-in game opens its secrets at its end by itself.
         let viewer = Viewer::new(caller.and_then(|caller| table.seat_of(caller)), Detail::View);

@@ -1,6 +1,6 @@
 //! Remembers what this replica last committed to each watched match, so that the next move need not read it.
 //!
-//! It is only a guess. A commit's version check proves it right, and a refusal is decided again on a fresh read.
+//! It is only a guess. A commit's version check proves it right, and a refusal is checked by a fresh read.
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -91,7 +91,7 @@ impl Repository {
     /// Carries a command out, and no more. If the match does not exist, it is opened as `spec` says.
     pub(super) async fn execute(&self, id: MatchId, spec: Option<&TableSpec>, command: &Command) -> Result<Executed> {
         let housekeeping = matches!(command, Command::Tick | Command::ClearOutbox(_));
-        let (mut attempts, mut unsure) = (Attempts::default(), Vec::new());
+        let (mut attempts, mut unsure, mut refused) = (Attempts::default(), Vec::new(), None);
         let mut guess = match command {
             Command::Move(sent) => self.last_commits.take(id).filter(|guess| sent.is_from(guess.table.head)),
             _ => None,
@@ -107,6 +107,9 @@ impl Repository {
             if let Some(events) = self.log.done_before(&before.table, command, std::mem::take(&mut unsure)).await? {
                 return Ok(Executed { table: before.table, events, committed: false });
             }
+            if let Some((_, refusal)) = refused.take().filter(|(guess, _)| *guess == before.version) {
+                return Err(refusal);
+            }
 
             let (version, now) = (Version::random(), clock::now());
             let outages = self.uptime.outages(now);
@@ -114,7 +117,10 @@ impl Repository {
             let (table, events) = match run_decide(&before.table, command, context).await {
                 Ok(Decision { table, events }) => (Arc::new(table), events),
                 // No commit would show that a refusal rests on a wrong guess.
-                Err(_) if guessed => continue,
+                Err(refusal) if guessed => {
+                    refused = Some((before.version, refusal));
+                    continue;
+                }
                 Err(refusal) => return Err(refusal),
             };
             let due = model::next_due(&table, before.scheduled, now, &self.policy, &outages);

@@ -1,15 +1,13 @@
 //! Argon2id, off the async threads, with a bound on the work under way and waiting.
 
-use std::sync::Arc;
-use std::time::Duration;
-
 use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use argon2::{Argon2, Params};
 use parlor_proto::v1::ErrorReason;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::OwnedSemaphorePermit;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::base::limiter::Limiter;
 use crate::base::refusal::{Refusal, Result};
 
 const MIN_CHARACTERS: usize = 8;
@@ -29,29 +27,19 @@ pub(super) fn check(password: &str) -> Result<()> {
     Err(Refusal::new(ErrorReason::InvalidPassword, sentence))
 }
 
-pub(super) struct Hashers {
-    threads: Arc<Semaphore>,
-    waiting: Semaphore,
-}
+pub(super) struct Hashers(Limiter);
 
 impl Hashers {
     /// Takes up to half of the cores, so that a rush of sign-ins leaves room for moves.
     pub fn new() -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Self {
-            threads: Arc::new(Semaphore::new((cores / 2).clamp(1, MAX_THREADS))),
-            waiting: Semaphore::new(MAX_WAITING),
-        }
+        let threads = (cores / 2).clamp(1, MAX_THREADS);
+        Self(Limiter::new(threads, MAX_WAITING, "too many passwords are waiting to be checked"))
     }
 
     /// Waits for a free thread.
     pub async fn turn(&self) -> Result<Turn> {
-        let busy = || {
-            Refusal::new(ErrorReason::Overloaded, "too many passwords are waiting to be checked; try again shortly")
-                .retry_after(Duration::from_secs(1))
-        };
-        let _place = self.waiting.try_acquire().map_err(|_| busy())?;
-        self.threads.clone().acquire_owned().await.map(Turn).map_err(|_| busy())
+        self.0.turn().await.map(Turn)
     }
 }
 
@@ -112,7 +100,7 @@ mod tests {
 
     #[tokio::test]
     async fn callers_beyond_the_queue_are_turned_away() {
-        let hashers = Hashers { threads: Arc::new(Semaphore::new(0)), waiting: Semaphore::new(1) };
+        let hashers = Hashers(Limiter::new(0, 1, "too many"));
         let mut first = Box::pin(hashers.turn());
         assert!((&mut first).now_or_never().is_none());
         assert_eq!(hashers.turn().await.err().unwrap().reason, ErrorReason::Overloaded);

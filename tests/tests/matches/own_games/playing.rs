@@ -165,8 +165,8 @@ async fn a_rated_result_counts_and_a_game_for_one_is_never_rated() {
     bob.join(&id).await.unwrap();
     ann.resign(&id).await.unwrap();
     let request = v1::ListLeadersRequest { game_id: "COUNT".into(), ..Default::default() };
-    let leaders = ann.players().list_leaders(request).await.unwrap().into_inner().leaders;
-    assert_eq!(leaders.iter().map(|leader| &leader.player_id).collect::<Vec<_>>(), [&bob.id, &ann.id]);
+    let leaders = ann.players().list_leaders(request).await.unwrap().into_inner().players;
+    assert_eq!(leaders.iter().map(|leader| &leader.id).collect::<Vec<_>>(), [&bob.id, &ann.id]);
 }
 
 #[tokio::test]
