@@ -24,7 +24,7 @@ impl Draft<'_> {
     pub fn tick(&mut self) -> Result<()> {
         let (now, table) = (self.context.now, &mut self.table);
         let expired = expiry(table, self.context.policy, self.context.outages) <= now;
-        let code = table.rules.code().map(drop);
+        let (code, late) = (table.rules.code().map(drop), table.deadline().filter(|&deadline| deadline <= now));
         if table.is_over() {
             table.expired |= expired && table.outbox.is_empty();
         } else if expired && table.is_running() && table.settings.rated && code.is_ok() {
@@ -32,11 +32,12 @@ impl Draft<'_> {
             self.time_out(self.seats_where(|state| state.turn.is_some()))?;
         } else if expired {
             self.abort(pb::EndReason::Abandoned);
-        } else if code.is_err() {
+        } else if code.is_err() && (late.is_some() || table.bot_turn().is_some() || table.is_queued()) {
+            // That is left to a replica that has the game's code.
             return code;
         } else if table.is_queued() {
             self.unseat_the_absent();
-        } else if let Some(first) = table.deadline().filter(|&deadline| deadline <= now) {
+        } else if let Some(first) = late {
             // A later deadline that has passed too makes the match due again at once.
             self.time_out(self.seats_where(|state| state.deadline() == Some(first)))?;
         }
