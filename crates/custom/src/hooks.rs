@@ -1,6 +1,6 @@
 //! The hooks that a studio writes, as the rest of this crate calls them, whichever language they are in.
 
-use parlor_engine::{FairChance, Seat, SeatSet};
+use parlor_engine::{Chance, FairChance, Seat, SeatSet};
 use parlor_games::{Description, Fault};
 use parlor_proto::v1 as pb;
 
@@ -61,6 +61,34 @@ pub(crate) trait Hooks {
 
     /// Blames a hook for a result that breaks the contract. `problem` reads on from the hook's name.
     fn blame(&self, hook: Hook, problem: &str) -> Box<Fault>;
+
+    /// Makes one of the seat's legal moves, picked by one draw. Gives how many there were.
+    fn apply_any(&mut self, seat: Seat, chance: &mut FairChance) -> Result<usize> {
+        let moves = self.legal_moves(seat)?;
+        self.apply(seat, &moves[chance.below(moves.len() as u32) as usize], chance)?;
+        Ok(moves.len())
+    }
+
+    /// What the last call that changes the state has returned, if that is JSON. The contract ignores it.
+    fn returned(&self) -> Option<String> {
+        None
+    }
+
+    /// The steps that these hooks have taken, where steps can be counted.
+    fn steps(&self) -> u64 {
+        0
+    }
+
+    /// Lowers the steps that one call may take. Only for a search, and before its first call.
+    fn limit_calls(&mut self, _steps: u64) {}
+
+    /// The bytes of the game's file, if it has one.
+    fn file_bytes(&self) -> usize {
+        0
+    }
+
+    /// Has the next hooks for this purpose start from a newly loaded game, where a game can be loaded anew.
+    fn discard(&mut self) {}
 }
 
 /// A function of a game.

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use parlor_engine::{FairChance, Seat, SeatSet};
+use parlor_engine::{Chance, FairChance, Seat, SeatSet};
 use parlor_games::Fault;
 use rquickjs::function::Args;
 use rquickjs::{Ctx, Object, Value};
@@ -12,7 +12,7 @@ use super::instance::Instance;
 use super::thrown::{Kind, Thrown};
 use super::values::{KeyOrder, Unfit, Writer, length};
 use crate::hooks::{Hook, Hooks, Result};
-use crate::limits::{CALL, LEGAL_MOVES, LEGAL_MOVES_BYTES, MESSAGE, STATE, Size};
+use crate::limits::{Budget, CALL, LEGAL_MOVES, LEGAL_MOVES_BYTES, MESSAGE, STATE, Size};
 
 pub(super) struct Calls<'a, 'js> {
     instance: &'a Instance,
@@ -22,6 +22,8 @@ pub(super) struct Calls<'a, 'js> {
     state: State<'js>,
     /// The hook that last changed the state.
     author: Hook,
+    /// What that hook returned.
+    returned: Option<Value<'js>>,
 }
 
 enum State<'js> {
@@ -36,7 +38,15 @@ impl<'a, 'js> Calls<'a, 'js> {
             instance.cut_off.store(true, Relaxed);
             return Err(instance.source.fault(None, "holds too much memory; keep nothing outside `state`"));
         };
-        Ok(Self { instance, js, exports, writer, state: State::Text(String::new()), author: Hook::Start })
+        Ok(Self {
+            instance,
+            js,
+            exports,
+            writer,
+            state: State::Text(String::new()),
+            author: Hook::Start,
+            returned: None,
+        })
     }
 
     fn state(&mut self, hook: Hook) -> Result<Value<'js>> {
@@ -79,7 +89,7 @@ impl<'a, 'js> Calls<'a, 'js> {
         let mut host = self.instance.host.lock();
         *chance = host.chance.take().unwrap_or(chance.clone());
         let effect = host.effect.take();
-        Ok((result?, effect))
+        Ok((self.returned.insert(result?).clone(), effect))
     }
 
     /// Calls an optional hook with the state, the seat and perhaps a move.
@@ -281,5 +291,32 @@ impl Hooks for Calls<'_, '_> {
         let line = self.exports.get(hook).and_then(|function| Object::get(function, "lineNumber").ok());
         let problem = format!("`{name}` {problem}");
         line.map_or_else(|| source.fault_at(name, &problem), |line| source.fault(Some(line), &problem))
+    }
+
+    fn apply_any(&mut self, seat: Seat, chance: &mut FairChance) -> Result<usize> {
+        let moves = self.listed_moves(seat)?;
+        let chosen = moves[chance.below(moves.len() as u32) as usize].clone();
+        let arguments = [self.state(Hook::Apply)?, self.number(seat.0), chosen];
+        self.call_with_ctx(Hook::Apply, &arguments, chance).map(|_| moves.len())
+    }
+
+    fn returned(&self) -> Option<String> {
+        self.write(self.author, "result", self.returned.as_ref()?, STATE, KeyOrder::Kept).ok()
+    }
+
+    fn steps(&self) -> u64 {
+        self.instance.meter.lock().steps
+    }
+
+    fn limit_calls(&mut self, steps: u64) {
+        self.instance.meter.lock().begin_work(Budget { steps, ..CALL }, None);
+    }
+
+    fn file_bytes(&self) -> usize {
+        self.instance.source.bytes().len()
+    }
+
+    fn discard(&mut self) {
+        self.instance.cut_off.store(true, Relaxed);
     }
 }
