@@ -8,6 +8,7 @@ mod folder;
 mod game;
 mod hooks;
 pub mod json;
+pub mod kit;
 pub mod limits;
 mod options;
 mod packing;

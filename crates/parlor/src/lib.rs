@@ -3,6 +3,7 @@
 mod bench;
 mod board;
 mod demo;
+mod game;
 mod health;
 mod json;
 mod play;
@@ -38,6 +39,9 @@ enum Command {
     Demo(demo::Args),
     /// Play in the terminal against bots or friends, on --server or else on a server of its own
     Play(play::Args),
+    /// Start a game of your own, or test one
+    #[command(subcommand)]
+    Game(game::Command),
     /// Replay a match that is over, and check its commitment, every draw and every move
     Verify(verify::Args),
     /// Ask a server (by default 127.0.0.1:50051) whether it is serving; the exit status is 0 if so
@@ -58,6 +62,7 @@ fn run(catalog: Catalog) -> ExitCode {
         Command::Serve(settings) => serve::run(*settings, catalog),
         Command::Demo(args) => demo::run(args, catalog),
         Command::Play(args) => play::run(args, catalog),
+        Command::Game(command) => game::run(command),
         Command::Verify(args) => verify::run(args, catalog),
         Command::Health(args) => health::run(args),
         Command::Bench(args) => bench::run(args, catalog),

@@ -1,0 +1,374 @@
+//! One seeded game, from its start to its end.
+//!
+//! Its first moves are all watched: played as a server plays them, and repeated by the twin. A long or heavy game then
+//! hurries on, on the twin alone, and is watched now and then, at its end, and wherever something seems to fail.
+
+use parlor_engine::{Chance, FairChance, QuickChance, Seat, SeatSet};
+use parlor_games::{Fault, GameError, Rules};
+use parlor_proto::v1 as pb;
+
+use super::difference::shortened;
+use super::position::{Change, Position};
+use super::report::Failure;
+use super::twin::{Twin, fault_of};
+use super::unplayed::{self, Tried};
+use super::{imagined, repeat};
+use crate::CustomGame;
+use crate::game::{json_move, json_options};
+use crate::hooks::{Hook, Purpose, Result};
+
+/// A server ends a match at 20,000 events, and some of those are no moves.
+const MOST_MOVES: usize = 19_900;
+const WATCHED_MOVES: usize = 300;
+/// The moves of a hurry.
+const HURRIED_MOVES: usize = 200;
+/// A hurry saves after every move, as a server does, unless the state is larger than this.
+const SMALL_STATE: usize = 2_048;
+
+// What one game may spend. The steps for hurrying are shared among the table sizes.
+const WATCHING_STEPS: u64 = 10_000_000;
+const PROBING_STEPS: u64 = 20_000_000;
+const HURRYING_STEPS: u64 = 200_000_000;
+const LEAST_HURRYING_STEPS: u64 = 50_000_000;
+
+/// How many changes are repeated once more after the game, between the moves of another.
+const KEPT_CHANGES: usize = 6;
+
+/// A game in which no fault was found.
+pub(super) struct Played {
+    pub moves: usize,
+    pub is_over: bool,
+    pub had_forfeit: bool,
+    pub bots_search: bool,
+    pub steps: u64,
+}
+
+pub(super) struct Trial<'a> {
+    game: &'a CustomGame,
+    seed: u64,
+    seats: u8,
+    options: &'a pb::GameOptions,
+    has_check: bool,
+    has_imagine: bool,
+    /// The match's draws.
+    chance: FairChance,
+    /// Picks the moves.
+    players: QuickChance,
+    /// Picks all else: forfeits, and what is probed.
+    picks: QuickChance,
+    moves: Vec<String>,
+    /// Each with the number of moves up to and including it.
+    kept: Vec<(usize, Change)>,
+    watching: u64,
+    probing: u64,
+    hurrying: u64,
+}
+
+fn draws(seed: u64, purpose: &str) -> FairChance {
+    FairChance::new(&seed.to_be_bytes(), [purpose.as_bytes()], 0)
+}
+
+fn pick<'a, T>(items: &'a [T], chance: &mut QuickChance) -> &'a T {
+    &items[chance.below(items.len() as u32) as usize]
+}
+
+fn pick_seat(seats: SeatSet, chance: &mut QuickChance) -> Seat {
+    *pick(&seats.iter().collect::<Vec<_>>(), chance)
+}
+
+fn plays(seat: Seat, chosen: &str) -> String {
+    format!("seat {} plays {chosen}", seat.0)
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(game: &'a CustomGame, seed: u64, seats: u8, options: &'a pb::GameOptions) -> Self {
+        let mut seeds = draws(seed, &format!("picks for {seats}"));
+        let mut quick = || QuickChance::new(seeds.below(u32::MAX).into());
+        Self {
+            game,
+            seed,
+            seats,
+            options,
+            has_check: game.description().is_ok_and(|description| description.partial_legal_moves),
+            has_imagine: false,
+            chance: draws(seed, "match"),
+            players: quick(),
+            picks: quick(),
+            moves: Vec::new(),
+            kept: Vec::new(),
+            watching: 0,
+            probing: 0,
+            hurrying: 0,
+        }
+    }
+
+    pub fn failure(&mut self, fault: Box<Fault>) -> Failure {
+        Failure::Fault { fault, seed: self.seed, seats: self.seats, moves: std::mem::take(&mut self.moves) }
+    }
+
+    pub fn play(&mut self) -> Result<Played> {
+        self.load_anew(Purpose::Play)?;
+        self.load_anew(Purpose::Search)?;
+        let started = self.game.start(self.seats, self.options, &mut self.chance);
+        let first = self.served(started.and_then(|step| Position::after(self.game, step)))?;
+        self.watch(|twin| repeat::position(twin, &first))?;
+        let last = self.play_from(&first)?;
+        self.interleave(&first)?;
+        Ok(Played {
+            moves: self.moves.len(),
+            is_over: last.table.to_move.is_empty(),
+            had_forfeit: !last.table.forfeits.is_empty(),
+            bots_search: self.has_imagine,
+            steps: 2 * self.watching + self.probing + self.hurrying,
+        })
+    }
+
+    /// Gives the last position.
+    fn play_from(&mut self, first: &Position) -> Result<Position> {
+        let sizes = self.served(self.game.description())?.seats.len() as u64;
+        let most_steps = (HURRYING_STEPS / sizes).max(LEAST_HURRYING_STEPS);
+        // Every other game has forfeits.
+        let mut forfeit_at = if self.seed.is_multiple_of(2) { self.some_moves() } else { usize::MAX };
+        let (mut position, mut watch_until) = (first.clone(), 0);
+        while !position.table.to_move.is_empty() && self.watching + self.hurrying < WATCHING_STEPS + most_steps {
+            let count = self.moves.len();
+            if count >= MOST_MOVES {
+                return Err(self.never_ends(position.state == first.state));
+            }
+            if count >= watch_until && (count >= WATCHED_MOVES || self.watching > WATCHING_STEPS) {
+                watch_until = self.hurry(&mut position)?;
+            }
+            if self.moves.len() >= forfeit_at {
+                position = self.forfeit(position)?;
+                forfeit_at = self.moves.len() + self.some_moves();
+                continue;
+            }
+            let seat = pick_seat(position.table.to_move, &mut self.players);
+            let chosen = pick(&position.legal_moves[seat.index()], &mut self.players).clone();
+            // Of the later positions, ever fewer are probed.
+            let is_probed = self.picks.below(1 + count.min(WATCHED_MOVES) as u32 / 2) == 0;
+            let (chance, next) = (self.chance.clone(), self.make(&position, seat, chosen)?);
+            if is_probed {
+                let played = self.moves.pop();
+                self.probe(&position, seat, &chance)?;
+                self.moves.extend(played);
+            }
+            position = next;
+        }
+        Ok(position)
+    }
+
+    /// As often a few as a few dozen, to suit games of any length.
+    fn some_moves(&mut self) -> usize {
+        let most = 2 << self.picks.below(7);
+        self.picks.below(most) as usize
+    }
+
+    fn never_ends(&mut self, is_unchanged: bool) -> Box<Fault> {
+        let blame = |twin: &mut Twin<'_>| {
+            Ok(if is_unchanged {
+                twin.blame(Hook::Apply, "leaves the state as it began, so the game never ends; change `state` in place")
+            } else {
+                let problem = format!(
+                    "still names a seat after {MOST_MOVES} random moves, and a server ends a match at 20000 events; \
+                    return [] once the game is over, and add a rule that ends it, such as a limit on turns"
+                );
+                twin.blame(Hook::ToMove, &problem)
+            })
+        };
+        self.watch(blame).unwrap_or_else(|fault| fault)
+    }
+
+    /// Makes a watched move.
+    fn make(&mut self, before: &Position, seat: Seat, chosen: String) -> Result<Position> {
+        self.moves.push(plays(seat, &chosen));
+        let chance = self.chance.clone();
+        let (step, made) = match self.game.play(&before.saved, seat, &json_move(chosen.clone()), &mut self.chance) {
+            Err(GameError::Rejected(refusal)) => return Err(self.listed_but_refused(&refusal.to_string())),
+            played => self.served(played)?,
+        };
+        let after = self.served(Position::after(self.game, step))?;
+        let made = Some((chosen, made));
+        self.repeat(Change { before: before.clone(), chance, seat, made, after: after.state.clone() })?;
+        self.watch(|twin| repeat::position(twin, &after))?;
+        Ok(after)
+    }
+
+    fn listed_but_refused(&mut self, sentence: &str) -> Box<Fault> {
+        let problem = "refuses a move that `legalMoves` lists; accept it, or leave it out of the list";
+        self.watch(|twin| Ok(twin.blame(Hook::Check, problem).with_detail(sentence))).unwrap_or_else(|fault| fault)
+    }
+
+    /// Takes out one seat, as when it resigns, or some that are to move, as when their time is up together.
+    fn forfeit(&mut self, before: Position) -> Result<Position> {
+        let table = &before.table;
+        let seat = Seat(self.picks.below(self.seats.into()) as u8);
+        let seats = if table.to_move.contains(seat) {
+            table.to_move.iter().filter(|&other| other == seat || self.picks.below(4) == 0).collect()
+        } else if self.served(self.game.can_forfeit(&before.saved, seat))? {
+            SeatSet::only(seat)
+        } else {
+            SeatSet::only(pick_seat(table.to_move, &mut self.picks))
+        };
+        self.moves.push(seats.iter().map(|seat| format!("seat {} forfeits", seat.0)).collect::<Vec<_>>().join(", "));
+        let chance = self.chance.clone();
+        let step = self.game.forfeit(&before.saved, seats, &mut self.chance);
+        let after = self.served(step.and_then(|step| Position::after(self.game, step)))?;
+        if let (Some(seat), 1) = (seats.first(), seats.len()) {
+            self.repeat(Change { before, chance, seat, made: None, after: after.state.clone() })?;
+        }
+        self.watch(|twin| repeat::position(twin, &after))?;
+        Ok(after)
+    }
+
+    fn repeat(&mut self, change: Change) -> Result<()> {
+        let has_check = self.has_check;
+        self.watch(|twin| repeat::change(twin, &change, has_check))?;
+        // Every change is as likely to be kept as any other.
+        let place = self.picks.below(self.moves.len() as u32) as usize;
+        if self.kept.len() < KEPT_CHANGES {
+            self.kept.push((self.moves.len(), change));
+        } else if place < KEPT_CHANGES {
+            self.kept[place] = (self.moves.len(), change);
+        }
+        Ok(())
+    }
+
+    /// Tries what else the seat could have done, and what else the state could have been.
+    fn probe(&mut self, position: &Position, seat: Seat, chance: &FairChance) -> Result<()> {
+        let (game, has_check) = (self.game, self.has_check);
+        if self.probing > PROBING_STEPS {
+            return Ok(());
+        }
+        let guesses = draws(self.picks.below(u32::MAX).into(), "imagine");
+        let imagined = Twin::run(game, &mut self.probing, |twin| imagined::state(twin, position, seat, &guesses))?;
+        self.has_imagine = imagined.is_some();
+
+        let mut listed = position.legal_moves[seat.index()].clone();
+        self.picks.shuffle(&mut listed);
+        let odd = if has_check { unplayed::odd_moves(position, seat, &mut self.picks) } else { Vec::new() };
+        for (chosen, is_listed) in odd.iter().map(|it| (it, false)).chain(listed.iter().map(|it| (it, true))) {
+            if self.probing > PROBING_STEPS {
+                break;
+            }
+            let attempt =
+                |twin: &mut Twin<'_>| Ok(unplayed::try_move(twin, position, (seat, chosen), chance.clone(), has_check));
+            let tried = Twin::run(game, &mut self.probing, attempt)?;
+            if tried == Tried::SeemsToFail || (tried == Tried::Refused && is_listed) {
+                self.confirm(position, (seat, chosen), chance, is_listed)?;
+            }
+            if let Some(imagined) = imagined.as_ref().filter(|_| has_check) {
+                let compare = |twin: &mut Twin<'_>| imagined::refusal(twin, &position.state, imagined, seat, chosen);
+                Twin::run(game, &mut self.probing, compare)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if the move does so when it is played as a server plays it.
+    fn confirm(
+        &mut self,
+        at: &Position,
+        (seat, chosen): (Seat, &str),
+        chance: &FairChance,
+        listed: bool,
+    ) -> Result<()> {
+        self.moves.push(plays(seat, chosen));
+        match self.game.play(&at.saved, seat, &json_move(chosen.into()), &mut chance.clone()) {
+            Err(GameError::Rejected(refusal)) if listed => return Err(self.listed_but_refused(&refusal.to_string())),
+            Err(GameError::Fault(mut fault)) => {
+                if !listed {
+                    let chosen = shortened(chosen);
+                    fault.problem += &format!(". A player may send any JSON value, so have `check` refuse {chosen}");
+                }
+                return Err(fault);
+            }
+            _ => self.moves.pop(),
+        };
+        Ok(())
+    }
+
+    /// Plays on, on the twin alone. It takes back what ends the game or fails, and gives the move to watch up to.
+    fn hurry(&mut self, position: &mut Position) -> Result<usize> {
+        let (mut table, mut state) = (position.table.clone(), position.state.clone());
+        let last = (self.moves.len() + HURRIED_MOVES).min(MOST_MOVES - 1);
+        let (began, mut taken_back) = (self.hurrying, 0);
+        while self.moves.len() < last && taken_back == 0 && self.hurrying - began < WATCHING_STEPS {
+            let stride = (1 + state.len() / SMALL_STATE).min(last - self.moves.len());
+            let (mut chance, mut players, mut next) = (self.chance.clone(), self.players.clone(), table.clone());
+            let mut moves = Vec::new();
+            let saved = Twin::run(self.game, &mut self.hurrying, |twin| {
+                twin.load(&state)?;
+                while moves.len() < stride && !next.to_move.is_empty() && twin.spent() < WATCHING_STEPS {
+                    let seat = pick_seat(next.to_move, &mut players);
+                    let listed = twin.legal_moves(seat)?;
+                    twin.charge(listed.iter().map(String::len).sum());
+                    let chosen = pick(&listed, &mut players);
+                    twin.apply(seat, chosen, &mut chance)?;
+                    next.pass_turn(twin.seats_to_move(next.seats)?, Some(seat));
+                    moves.push(plays(seat, chosen));
+                }
+                twin.save()
+            });
+            match saved {
+                Ok(saved) if !next.to_move.is_empty() && !next.to_move.iter().any(|seat| next.has_forfeited(seat)) => {
+                    (self.chance, self.players, table, state) = (chance, players, next, saved);
+                    self.moves.extend(moves);
+                }
+                _ => taken_back = 1 + moves.len(),
+            }
+        }
+        if state != position.state {
+            *position = self.served(Position::unfinished(self.game, &table, &state))?;
+        }
+        Ok(self.moves.len() + taken_back)
+    }
+
+    /// On a new twin, repeats some changes and the start between the moves of another game. Then a bot thinks.
+    fn interleave(&mut self, first: &Position) -> Result<()> {
+        self.load_anew(Purpose::Search)?;
+        let (seed, seats, has_check) = (self.seed, self.seats, self.has_check);
+        let (options, mut chance) = (json_options(self.options).unwrap_or("{}"), draws(seed, "another match"));
+        // A fault of the other game is left to a game that can tell the moves.
+        let mut other = self.watch(|twin| twin.start(seats, options, &mut chance).and_then(|()| twin.save())).ok();
+        self.watch(|twin| repeat::start(twin, first, options, draws(seed, "match")))
+            .inspect_err(|_| self.moves.clear())?;
+        let kept = std::mem::take(&mut self.kept);
+        for (moves, change) in kept.iter().rev() {
+            other = other.and_then(|state| self.watch(|twin| move_on(twin, &state, seats, &mut chance)).ok());
+            self.watch(|twin| repeat::position(twin, &change.before))
+                .inspect_err(|_| self.moves.truncate(moves - 1))?;
+            self.watch(|twin| repeat::change(twin, change, has_check)).inspect_err(|_| self.moves.truncate(*moves))?;
+        }
+        let Some((moves, change)) = kept.first().filter(|_| self.has_imagine) else { return Ok(()) };
+        let search = |twin: &mut Twin<'_>| imagined::search(twin, &change.before, seed);
+        Twin::run(self.game, &mut self.probing, search).inspect_err(|_| self.moves.truncate(moves - 1))
+    }
+
+    /// What earlier games have left behind must not reach this one, or its seed would not repeat it.
+    fn load_anew(&mut self, purpose: Purpose) -> Result<()> {
+        let discarded = self.game.with_hooks(purpose, |hooks| {
+            hooks.discard();
+            Ok(hooks.file_bytes() as u64)
+        });
+        self.probing += self.served(discarded)?;
+        Ok(())
+    }
+
+    fn watch<T>(&mut self, work: impl FnOnce(&mut Twin<'_>) -> Result<T>) -> Result<T> {
+        Twin::run(self.game, &mut self.watching, work)
+    }
+
+    fn served<T>(&self, result: std::result::Result<T, GameError>) -> Result<T> {
+        result.map_err(|error| fault_of(self.game, error))
+    }
+}
+
+/// Shows a state and makes a move in it, unless the game is over.
+fn move_on(twin: &mut Twin<'_>, state: &str, seats: u8, chance: &mut FairChance) -> Result<String> {
+    if let Some(seat) = twin.load(state)?.seats_to_move(seats)?.first() {
+        twin.view(Some(seat))?;
+        twin.apply_any(seat, chance)?;
+    }
+    twin.save()
+}
