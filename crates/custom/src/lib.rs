@@ -10,6 +10,7 @@ mod hooks;
 pub mod json;
 pub mod kit;
 pub mod limits;
+pub mod native;
 mod options;
 mod packing;
 mod recent;

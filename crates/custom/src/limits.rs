@@ -11,6 +11,8 @@ pub const FILE_BYTES: usize = 4 * MIB;
 pub const FILES: usize = 200;
 /// The characters of an id.
 pub const ID_CHARS: usize = 40;
+/// The characters of a Rust game's version.
+pub const VERSION_CHARS: usize = 40;
 /// The characters of a title.
 pub const TITLE_CHARS: usize = 80;
 /// The characters of a sentence that refuses a move or options. A longer one is cut.

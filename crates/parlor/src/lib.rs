@@ -1,4 +1,6 @@
-//! The `parlor` command, as a library: see [`Parlor`].
+//! The `parlor` command, as a library for a program that adds games in Rust.
+//!
+//! Implement [`Game`], and have `main` return `Parlor::new().game::<YourGame>().run()`.
 
 mod bench;
 mod board;
@@ -19,6 +21,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+pub use parlor_custom::native::{Check, Context, Game, Seat};
 use parlor_games::Catalog;
 
 pub use self::program::Parlor;

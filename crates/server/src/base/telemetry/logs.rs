@@ -44,7 +44,7 @@ impl Telemetry {
         let traces = Traces::start(settings.otlp_endpoint.clone(), &mut warning)?;
         let subscriber = tracing_subscriber::registry().with(lines).with(traces.as_ref().map(Traces::layer));
         subscriber.with(filter).try_init().map_err(|error| Cause::Telemetry(error.to_string()))?;
-        std::panic::set_hook(Box::new(log_panic));
+        parlor_custom::native::set_panic_hook(log_panic);
         if let Some(warning) = warning {
             tracing::warn!("no traces are sent: {warning}");
         }
