@@ -31,7 +31,7 @@ pub(super) fn position(twin: &mut Twin<'_>, position: &Position) -> Result<()> {
         return Ok(());
     }
     twin.load(state)?;
-    read(twin, position, &mut |twin, hook| is_unchanged(twin, hook, state))
+    read(twin, position, &mut |twin, hook| is_unchanged(twin, hook, state)).and(together)
 }
 
 /// Asks all that a server asks, and does `after` after each hook.

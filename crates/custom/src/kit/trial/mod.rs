@@ -3,31 +3,28 @@
 //! Its first moves are all watched: played as a server plays them, and repeated by the twin. A long or heavy game then
 //! hurries on, on the twin alone, and is watched now and then, at its end, and wherever something seems to fail.
 
+mod hurry;
+mod interleave;
+mod probe;
+
 use parlor_engine::{Chance, FairChance, QuickChance, Seat, SeatSet};
 use parlor_games::{Fault, GameError, Rules};
 use parlor_proto::v1 as pb;
 
-use super::difference::shortened;
 use super::position::{Change, Position};
+use super::repeat;
 use super::report::Failure;
 use super::twin::{Twin, fault_of};
-use super::unplayed::{self, Tried};
-use super::{imagined, repeat};
 use crate::CustomGame;
-use crate::game::{json_move, json_options};
+use crate::game::json_move;
 use crate::hooks::{Hook, Purpose, Result};
 
 /// A server ends a match at 20,000 events, and some of those are no moves.
 const MOST_MOVES: usize = 19_900;
 const WATCHED_MOVES: usize = 300;
-/// The moves of a hurry.
-const HURRIED_MOVES: usize = 200;
-/// A hurry saves after every move, as a server does, unless the state is larger than this.
-const SMALL_STATE: usize = 2_048;
 
-// What one game may spend. The steps for hurrying are shared among the table sizes.
+// What one game may spend, beside its probes. The steps for hurrying are shared among the table sizes.
 const WATCHING_STEPS: u64 = 10_000_000;
-const PROBING_STEPS: u64 = 20_000_000;
 const HURRYING_STEPS: u64 = 200_000_000;
 const LEAST_HURRYING_STEPS: u64 = 50_000_000;
 
@@ -234,117 +231,6 @@ impl<'a> Trial<'a> {
         Ok(())
     }
 
-    /// Tries what else the seat could have done, and what else the state could have been.
-    fn probe(&mut self, position: &Position, seat: Seat, chance: &FairChance) -> Result<()> {
-        let (game, has_check) = (self.game, self.has_check);
-        if self.probing > PROBING_STEPS {
-            return Ok(());
-        }
-        let guesses = draws(self.picks.below(u32::MAX).into(), "imagine");
-        let imagined = Twin::run(game, &mut self.probing, |twin| imagined::state(twin, position, seat, &guesses))?;
-        self.has_imagine = imagined.is_some();
-
-        let mut listed = position.legal_moves[seat.index()].clone();
-        self.picks.shuffle(&mut listed);
-        let odd = if has_check { unplayed::odd_moves(position, seat, &mut self.picks) } else { Vec::new() };
-        for (chosen, is_listed) in odd.iter().map(|it| (it, false)).chain(listed.iter().map(|it| (it, true))) {
-            if self.probing > PROBING_STEPS {
-                break;
-            }
-            let attempt =
-                |twin: &mut Twin<'_>| Ok(unplayed::try_move(twin, position, (seat, chosen), chance.clone(), has_check));
-            let tried = Twin::run(game, &mut self.probing, attempt)?;
-            if tried == Tried::SeemsToFail || (tried == Tried::Refused && is_listed) {
-                self.confirm(position, (seat, chosen), chance, is_listed)?;
-            }
-            if let Some(imagined) = imagined.as_ref().filter(|_| has_check) {
-                let compare = |twin: &mut Twin<'_>| imagined::refusal(twin, &position.state, imagined, seat, chosen);
-                Twin::run(game, &mut self.probing, compare)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Fails if the move does so when it is played as a server plays it.
-    fn confirm(
-        &mut self,
-        at: &Position,
-        (seat, chosen): (Seat, &str),
-        chance: &FairChance,
-        listed: bool,
-    ) -> Result<()> {
-        self.moves.push(plays(seat, chosen));
-        match self.game.play(&at.saved, seat, &json_move(chosen.into()), &mut chance.clone()) {
-            Err(GameError::Rejected(refusal)) if listed => return Err(self.listed_but_refused(&refusal.to_string())),
-            Err(GameError::Fault(mut fault)) => {
-                if !listed {
-                    let chosen = shortened(chosen);
-                    fault.problem += &format!(". A player may send any JSON value, so have `check` refuse {chosen}");
-                }
-                return Err(fault);
-            }
-            _ => self.moves.pop(),
-        };
-        Ok(())
-    }
-
-    /// Plays on, on the twin alone. It takes back what ends the game or fails, and gives the move to watch up to.
-    fn hurry(&mut self, position: &mut Position) -> Result<usize> {
-        let (mut table, mut state) = (position.table.clone(), position.state.clone());
-        let last = (self.moves.len() + HURRIED_MOVES).min(MOST_MOVES - 1);
-        let (began, mut taken_back) = (self.hurrying, 0);
-        while self.moves.len() < last && taken_back == 0 && self.hurrying - began < WATCHING_STEPS {
-            let stride = (1 + state.len() / SMALL_STATE).min(last - self.moves.len());
-            let (mut chance, mut players, mut next) = (self.chance.clone(), self.players.clone(), table.clone());
-            let mut moves = Vec::new();
-            let saved = Twin::run(self.game, &mut self.hurrying, |twin| {
-                twin.load(&state)?;
-                while moves.len() < stride && !next.to_move.is_empty() && twin.spent() < WATCHING_STEPS {
-                    let seat = pick_seat(next.to_move, &mut players);
-                    let listed = twin.legal_moves(seat)?;
-                    twin.charge(listed.iter().map(String::len).sum());
-                    let chosen = pick(&listed, &mut players);
-                    twin.apply(seat, chosen, &mut chance)?;
-                    next.pass_turn(twin.seats_to_move(next.seats)?, Some(seat));
-                    moves.push(plays(seat, chosen));
-                }
-                twin.save()
-            });
-            match saved {
-                Ok(saved) if !next.to_move.is_empty() && !next.to_move.iter().any(|seat| next.has_forfeited(seat)) => {
-                    (self.chance, self.players, table, state) = (chance, players, next, saved);
-                    self.moves.extend(moves);
-                }
-                _ => taken_back = 1 + moves.len(),
-            }
-        }
-        if state != position.state {
-            *position = self.served(Position::unfinished(self.game, &table, &state))?;
-        }
-        Ok(self.moves.len() + taken_back)
-    }
-
-    /// On a new twin, repeats some changes and the start between the moves of another game. Then a bot thinks.
-    fn interleave(&mut self, first: &Position) -> Result<()> {
-        self.load_anew(Purpose::Search)?;
-        let (seed, seats, has_check) = (self.seed, self.seats, self.has_check);
-        let (options, mut chance) = (json_options(self.options).unwrap_or("{}"), draws(seed, "another match"));
-        // A fault of the other game is left to a game that can tell the moves.
-        let mut other = self.watch(|twin| twin.start(seats, options, &mut chance).and_then(|()| twin.save())).ok();
-        self.watch(|twin| repeat::start(twin, first, options, draws(seed, "match")))
-            .inspect_err(|_| self.moves.clear())?;
-        let kept = std::mem::take(&mut self.kept);
-        for (moves, change) in kept.iter().rev() {
-            other = other.and_then(|state| self.watch(|twin| move_on(twin, &state, seats, &mut chance)).ok());
-            self.watch(|twin| repeat::position(twin, &change.before))
-                .inspect_err(|_| self.moves.truncate(moves - 1))?;
-            self.watch(|twin| repeat::change(twin, change, has_check)).inspect_err(|_| self.moves.truncate(*moves))?;
-        }
-        let Some((moves, change)) = kept.first().filter(|_| self.has_imagine) else { return Ok(()) };
-        let search = |twin: &mut Twin<'_>| imagined::search(twin, &change.before, seed);
-        Twin::run(self.game, &mut self.probing, search).inspect_err(|_| self.moves.truncate(moves - 1))
-    }
-
     /// What earlier games have left behind must not reach this one, or its seed would not repeat it.
     fn load_anew(&mut self, purpose: Purpose) -> Result<()> {
         let discarded = self.game.with_hooks(purpose, |hooks| {
@@ -362,13 +248,4 @@ impl<'a> Trial<'a> {
     fn served<T>(&self, result: std::result::Result<T, GameError>) -> Result<T> {
         result.map_err(|error| fault_of(self.game, error))
     }
-}
-
-/// Shows a state and makes a move in it, unless the game is over.
-fn move_on(twin: &mut Twin<'_>, state: &str, seats: u8, chance: &mut FairChance) -> Result<String> {
-    if let Some(seat) = twin.load(state)?.seats_to_move(seats)?.first() {
-        twin.view(Some(seat))?;
-        twin.apply_any(seat, chance)?;
-    }
-    twin.save()
 }
