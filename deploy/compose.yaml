@@ -25,11 +25,19 @@ x-replica: &replica
     PARLOR_REDIS_URL: redis://redis:6379
     PARLOR_REDIS_PASSWORD_FILE: /secrets/redis-password
     PARLOR_SIGNING_KEY_FILE: /secrets/signing-key
+    PARLOR_GAMES_DIR: /games
     PARLOR_METRICS_LISTEN: 0.0.0.0:9464
     PARLOR_TRUSTED_PROXIES: ${SUBNET_PREFIX:-172.29.51}.2/32
     # Long enough for the proxy's health check to notice.
     PARLOR_DRAIN_PAUSE: 3s
-  volumes: ["secrets:/secrets:ro"]
+  volumes:
+    - secrets:/secrets:ro
+    # Your own games, which user 65532 must be able to read. A mistyped folder is an error, and is not created.
+    - type: bind
+      source: ${GAMES_DIR:-./games}
+      target: /games
+      read_only: true
+      bind: {create_host_path: false}
   networks: [front, store]
   ulimits:
     nofile: 65536

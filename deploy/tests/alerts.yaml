@@ -18,6 +18,9 @@ tests:
       - {series: 'parlor_timer_lag_seconds_bucket{job="p",le="1"}', values: 0+60x30}
       - {series: 'parlor_timer_lag_seconds_bucket{job="p",le="+Inf"}', values: 0+60x30}
       - {series: 'parlor_bot_queue{job="p"}', values: 3x30}
+      - {series: 'parlor_game_faults_total{job="p",game="sticks"}', values: 0x30}
+      # A game file that was caught half written.
+      - {series: 'parlor_game_files_refused{job="p"}', values: 0x10 1 0x18}
       # A failover.
       - {series: 'parlor_store_errors_total{job="p"}', values: 0x10 500x20}
       - {series: 'parlor_background_errors_total{job="p",task="timers"}', values: 0x10 50 100x19}
@@ -80,6 +83,44 @@ tests:
         exp_samples: [{labels: '{alertname="ParlorBackgroundWorkFailing",task="timers"}', value: 1}]
       - expr: *firing
         eval_time: 25m
+        exp_samples: []
+
+  - name: one game fails once, and later so does one that had no series
+    interval: 1m
+    input_series:
+      - {series: 'parlor_ready{job="p"}', values: 1x70}
+      - {series: 'parlor_game_faults_total{job="p",game="hearts"}', values: 0x70}
+      - {series: 'parlor_game_faults_total{job="p",game="sticks"}', values: 0x19 1x50}
+      - {series: 'parlor_game_faults_total{job="p",game="whist"}', values: _x45 1x25}
+    promql_expr_test:
+      - expr: &by-game count by (alertname, game) (ALERTS{alertstate="firing"})
+        eval_time: 19m
+        exp_samples: []
+      - expr: *by-game
+        eval_time: 21m
+        exp_samples: [{labels: '{alertname="ParlorGameFaults",game="sticks"}', value: 1}]
+      - expr: *by-game
+        eval_time: 46m
+        exp_samples: [{labels: '{alertname="ParlorGameFaults",game="whist"}', value: 1}]
+      - expr: *by-game
+        eval_time: 65m
+        exp_samples: []
+
+  - name: two replicas refuse a game file, until it is mended
+    interval: 1m
+    input_series:
+      - {series: 'parlor_ready{job="p"}', values: 1x30}
+      - {series: 'parlor_game_files_refused{job="p",instance="a"}', values: 0x4 1x9 0x15}
+      - {series: 'parlor_game_files_refused{job="p",instance="b"}', values: 0x5 1x9 0x14}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 6m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 9m
+        exp_samples: [{labels: '{alertname="ParlorGameFileRefused"}', value: 1}]
+      - expr: *firing
+        eval_time: 17m
         exp_samples: []
 
   - name: a struggling service

@@ -32,7 +32,7 @@ def make_certificate(folder: Path, name: str, host: str, authority: str | None =
 
 
 class ApiServer:
-    """The server, and the clients that talk to it."""
+    """The server, which knows the kinds of the Prometheus Operator and the Gateway API, and its clients."""
 
     def __init__(self, network: Network) -> None:
         folder = network.folder
@@ -45,7 +45,7 @@ class ApiServer:
         etcd.start([
             "etcd", "--data-dir=etcd", f"--listen-client-urls={clients}", f"--advertise-client-urls={clients}",
             f"--listen-peer-urls={peers}", f"--initial-advertise-peer-urls={peers}",
-            f"--initial-cluster=default={peers}",
+            f"--initial-cluster=default={peers}", "--unsafe-no-fsync",
         ])  # fmt: skip
         api.start([
             "kube-apiserver", f"--etcd-servers={clients}", f"--bind-address={api.address}", "--secure-port=6443",
@@ -66,9 +66,12 @@ class ApiServer:
         (folder / "kubeconfig").chmod(0o600)
         self.env = {"HOME": str(folder), "KUBECONFIG": str(folder / "kubeconfig")}
         api.wait_until("ready", lambda: not run("kubectl", "get", "--raw=/readyz", env=self.env).returncode)
+        self.define("monitoring.coreos.com", "PrometheusRule", "ServiceMonitor")
+        self.define("gateway.networking.k8s.io", "GRPCRoute", "HTTPRoute")
 
     def define(self, group: str, *kinds: str, version: str = "v1", scope: str = "Namespaced") -> None:
         """Makes kinds from other projects known, without their schemas."""
+        definitions = []
         for kind in kinds:
             plural = f"{kind.lower()}s".replace("policys", "policies").replace("classs", "classes")
             schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
@@ -83,7 +86,8 @@ class ApiServer:
                     "versions": [{"name": version, "served": True, "storage": True, "schema": schema}],
                 },
             }
-            output(run("kubectl", "create", "-f-", env=self.env, stdin=json.dumps(definition)))
+            definitions.append(json.dumps(definition))
+        output(run("kubectl", "create", "-f-", env=self.env, stdin="\n".join(definitions)))
 
 
 class Namespace:

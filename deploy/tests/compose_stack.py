@@ -13,7 +13,7 @@ from machines import DEPLOY, PARLOR, Machine, Network, output, run
 def render(folder: Path, *flags: str, **settings: str) -> dict[str, Any]:
     """Renders a copy, with these settings and none of the developer's own."""
     copy = folder / "deploy"
-    shutil.copytree(DEPLOY, copy, ignore=shutil.ignore_patterns(".*", "parlor.env"))
+    shutil.copytree(DEPLOY, copy, ignore=shutil.ignore_patterns(".*", "parlor.env", "*.js"))
     if settings:
         (copy / "parlor.env").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
     rendered = output(run("docker-compose", "-f", copy / "compose.yaml", *flags, "config", "--format", "json"))
@@ -28,6 +28,7 @@ class Stack:
         self.network = network
         self.services = render(network.folder, **settings)
         self.machines = {name: self._prepare(name, service) for name, service in self.services.items()}
+        self.games = Path(self.machines["parlor-1"].localise("/games"))
         self.port: int = self.services["proxy"]["ports"][0]["target"]
         self.host = network.address("proxy")
         self.url = f"http://{self.host}:{self.port}"
@@ -67,12 +68,15 @@ class Stack:
         machine.replace(self.services["proxy"]["networks"]["front"]["ipv4_address"], "127.0.0.1")
         files = {}
         for mount in service.get("volumes", []):
-            local = self.network.folder / mount["type"] / Path(mount["source"]).name
-            machine.replace(mount["target"], local)
+            source = Path(mount["source"])
+            local = self.network.folder / mount["type"] / source.name
             if mount["type"] == "volume":
                 local.mkdir(parents=True, exist_ok=True)
+            elif source.is_dir():
+                local = source
             else:
-                files[local] = Path(mount["source"]).read_text()
+                files[local] = source.read_text()
+            machine.replace(mount["target"], local)
         for local, text in files.items():
             local.parent.mkdir(exist_ok=True)
             local.write_text(machine.localise(text))

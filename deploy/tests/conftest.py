@@ -17,13 +17,10 @@ def network(tmp_path: Path) -> Iterator[Network]:
         yield network
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def api_server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[ApiServer]:
     with closing(Network(tmp_path_factory.mktemp("kubernetes"))) as network:
-        server = ApiServer(network)
-        server.define("monitoring.coreos.com", "PrometheusRule", "ServiceMonitor")
-        server.define("gateway.networking.k8s.io", "GRPCRoute", "HTTPRoute")
-        yield server
+        yield ApiServer(network)
 
 
 @pytest.fixture(scope="session")

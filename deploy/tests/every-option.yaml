@@ -12,6 +12,12 @@ server:
     audienceClaim: client_id
     nameClaim: [user_metadata.full_name, name]
     guestClaim: is_anonymous=true
+games:
+  files:
+    sticks: |
+      export default {};
+  existingConfigMap: more-games
+  logs: true
 redis:
   url: rediss+sentinel://one:26379,two:26379/main
   keyPrefix: games

@@ -36,10 +36,10 @@ def playing(url: str, ca_file: Path | None = None) -> Iterator[None]:
             yield
         finally:
             done.set()
-        background.result()
 
         match = client.play(match_id, lambda match: match.position.legal_moves[0])
         assert match.outcome.reason == END_REASON_RULES
         sequences = [update.event and update.event.sequence for update in updates]
         assert sequences == list(range(start + 1, match.sequence + 1))
         assert client.session == session, "the access token was no longer accepted"
+        background.result()

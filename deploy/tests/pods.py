@@ -8,11 +8,14 @@ import select
 import socket
 import socketserver
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import grpc
 
 import image
+import volumes
 from api_server import Namespace
 from machines import Machine, Network
 
@@ -28,14 +31,22 @@ class Pod:
         self._spec = spec
         (self._container,) = spec["containers"]
         self.machine.env = self._environment()
-        volumes = {volume["name"]: volume for volume in spec.get("volumes", [])}
+        self._projections: dict[Path, Any] = {}
         for mount in self._container.get("volumeMounts", []):
-            folder = network.folder / name / mount["name"]
+            assert "subPath" not in mount, "the kubelet never updates a subPath"
+            volume: Any = next((it for it in spec.get("volumes", []) if it["name"] == mount["name"]), {})
+            claim = volume.get("persistentVolumeClaim")
+            folder = network.folder / "claims" / claim["claimName"] if claim else network.folder / name / mount["name"]
             folder.mkdir(parents=True, exist_ok=True)
             self.machine.replace(mount["mountPath"], folder)
-            for source in volumes.get(mount["name"], {}).get("projected", {}).get("sources", []):
-                for item in source["secret"]["items"]:
-                    (folder / item["path"]).write_text(self._secret(source["secret"]["name"], item["key"]))
+            if "projected" in volume:
+                self._projections[folder] = volume["projected"]["sources"]
+        self.sync()
+
+    def sync(self) -> None:
+        """Brings the volumes up to date with their Secrets and ConfigMaps."""
+        for folder, sources in self._projections.items():
+            volumes.write(folder, volumes.projected(self._namespace, sources))
 
     def command(self) -> list[str]:
         parts = self._container.get("command", image.ENTRYPOINT) + self._container["args"]
@@ -95,7 +106,7 @@ class Service(socketserver.ThreadingTCPServer):
         self._target: str = port["targetPort"]
         self._turn = itertools.count()
         super().__init__((network.address(service["metadata"]["name"]), port["port"]), socketserver.BaseRequestHandler)
-        threading.Thread(target=self.serve_forever, daemon=True).start()
+        threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True).start()
 
     def __exit__(self, *_: object) -> None:
         self.shutdown()
@@ -125,11 +136,15 @@ class Deployment:
         self.pods = [self._start() for _ in range(replicas)]
 
     def roll(self) -> None:
-        """Replaces each pod with one of the present template, the new one first."""
-        for old in list(self.pods):
-            self.pods.append(self._start())
-            self.pods.remove(old)
-            old.stop()
+        """Replaces each pod with one of the present template, the new one first. It goes on while an old one drains."""
+        with ThreadPoolExecutor() as threads:
+            stops = []
+            for old in list(self.pods):
+                self.pods.append(self._start())
+                self.pods.remove(old)
+                stops.append(threads.submit(old.stop))
+        for stop in stops:
+            stop.result()
 
     def _start(self) -> Pod:
         spec = self._namespace.get("deployment")["spec"]["template"]["spec"]

@@ -95,5 +95,8 @@ def test_only_loopback_is_published_and_every_mounted_file_exists(tmp_path):
     published = {name: [port["host_ip"] for port in it["ports"]] for name, it in services.items() if "ports" in it}
     assert published == {name: ["127.0.0.1"] for name in ("grafana", "prometheus", "proxy")}
     mounts = [mount for service in services.values() for mount in service["volumes"] if mount["type"] == "bind"]
+    folders = {mount["source"] for mount in mounts if Path(mount["source"]).is_dir()}
+    assert folders == {str(tmp_path / "deploy" / "games")}
+    mounts = [mount for mount in mounts if mount["source"] not in folders]
     assert mounts
     assert all(Path(mount["source"]).is_file() for mount in mounts)

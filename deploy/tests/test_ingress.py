@@ -2,13 +2,14 @@
 
 import json
 import secrets
+from contextlib import closing
 
 import pytest
 
 import traefik
-from api_server import Namespace, make_certificate, rendered
+from api_server import ApiServer, Namespace, make_certificate, rendered
 from grpc_web import read_frame
-from machines import DEPLOY, PATIENCE
+from machines import DEPLOY, PATIENCE, Network
 from parlor.v1.match_service_pb2 import AddBotRequest, CreateMatchRequest, StreamEventsRequest
 from parlor.v1.match_service_pb2_grpc import MatchServiceStub
 from parlor.v1.player_service_pb2 import CreateGuestRequest
@@ -23,10 +24,13 @@ TRANSPORT = "traefik.ingress.kubernetes.io/service.serverstransport"
 
 
 @pytest.fixture(scope="module")
-def cluster(api_server):
-    traefik.install(api_server)
-    api_server.define("gateway.envoyproxy.io", "BackendTrafficPolicy", version="v1alpha1")
-    return api_server
+def cluster(tmp_path_factory):
+    """An API server apart from the shared one, on which the chart must find neither Traefik nor Envoy Gateway."""
+    with closing(Network(tmp_path_factory.mktemp("ingress"))) as network:
+        server = ApiServer(network)
+        traefik.install(server)
+        server.define("gateway.envoyproxy.io", "BackendTrafficPolicy", version="v1alpha1")
+        yield server
 
 
 def serve(cluster, network, values):

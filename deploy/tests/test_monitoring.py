@@ -9,8 +9,8 @@ import pytest
 import yaml
 
 from api_server import CHART
+from game_files import game, offered, play
 from machines import DEPLOY, PATIENCE, output, run
-from players import playing
 
 ALERTS = CHART / "monitoring" / "alerts.yaml"
 ALERT_TESTS = DEPLOY / "tests" / "alerts.yaml"
@@ -22,9 +22,12 @@ PANEL_QUERIES = [target["expr"] for panel in PANELS for target in panel.get("tar
 
 @pytest.fixture(scope="module")
 def scrape(stack):
-    """What the targets in Prometheus's configuration say after some play."""
-    with playing(stack.url):
-        pass
+    """What the targets in Prometheus's configuration say after a match of a game from the folder."""
+    (stack.games / "scraped.js").write_bytes(game("scraped"))
+    replica = stack.machines["parlor-1"]
+    url = f"http://{replica.address}:50051"
+    replica.wait_until("offering the game", lambda: "scraped" in offered(url))
+    play(url, "scraped")
     texts = []
     for target in yaml.safe_load(PROMETHEUS.read_text())["scrape_configs"][0]["static_configs"][0]["targets"]:
         name, port = target.split(":")

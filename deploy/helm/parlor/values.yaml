@@ -47,6 +47,21 @@ server:
     # Which tokens count as guests, and so cannot play rated, such as [firebase.sign_in_provider=anonymous].
     guestClaim: []
 
+# Your own games, each a JavaScript file (docs/deployment.md). Running pods take up a changed, new or removed file
+# without a restart.
+games:
+  # Sources by file name, where ".js" may be left out: --set-file games.files.sticks=sticks.js. They may hold 256 KiB
+  # together. An empty one is left out, which takes a game away under --reuse-values.
+  files: {}
+  # A ConfigMap of your own, with a key such as sticks.js for each game. It holds up to 1 MiB. Where `files` has the
+  # same name, that one is played.
+  existingConfigMap: ""
+  # For more than that, and in place of both: a volume with the files at its top, readable by the pods' user, such as
+  # {persistentVolumeClaim: {claimName: games}}.
+  volume: {}
+  # Whether to log what games print with console.log, and their errors' messages. Both may hold a match's secrets.
+  logs: false
+
 # What access tokens are signed with.
 signingKey:
   # Empty generates a Secret, which outlives upgrades and `helm uninstall`.

@@ -91,3 +91,27 @@ groups:
         annotations:
           summary: More than 50 bot moves wait on one replica.
           description: Add replicas, or give them more CPU and raise --bot-threads.
+
+      # As for corrupt data, the second half catches a series that begins with a fault.
+      - alert: ParlorGameFaults
+        expr: |
+          sum by (namespace, job, game) (
+            increase(parlor_game_faults_total[15m]) > 0
+            or (parlor_game_faults_total > 0 unless parlor_game_faults_total offset 15m)
+          )
+        labels: {severity: warning}
+        annotations:
+          summary: "The code of the game {{ $labels.game }} has failed."
+          description: >-
+            The log's "game fault" names the file, the line and the match. Ship a mended file. Running matches keep
+            the version that they began with.
+
+      - alert: ParlorGameFileRefused
+        expr: max by (namespace, job) (parlor_game_files_refused) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: A game file does not load, so no replica can start.
+          description: >-
+            Running replicas play its last good version. The log's "game file refused" names the file and the line.
+            Mend or remove it before anything restarts.

@@ -1,6 +1,7 @@
 {{- $selector := include "parlor.selector" (list . "server") | fromYaml }}
 {{- /* The kubelet's gRPC probes speak no TLS, so then they ask the metrics port, which gives the same answers. */}}
 {{- $probePort := empty .Values.tls.existingSecret | ternary 50051 9464 }}
+{{- $games := include "parlor.gamesVolume" . }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -71,6 +72,10 @@ spec:
             {{- toYaml .Values.securityContext | nindent 12 }}
           volumeMounts:
             - {name: secrets, mountPath: /etc/parlor, readOnly: true}
+            {{- if $games }}
+            {{- /* The kubelet would never update a subPath. */}}
+            - {name: games, mountPath: /games, readOnly: true}
+            {{- end }}
             {{- with .Values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -97,6 +102,10 @@ spec:
                   name: {{ . }}
                   items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}]
               {{- end }}
+        {{- with $games }}
+        - name: games
+          {{- . | nindent 10 }}
+        {{- end }}
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}
         {{- end }}

@@ -20,6 +20,8 @@
   "TRUSTED_PROXIES" (join "," $server.trustedProxies)
   "DRAIN_PAUSE" (printf "%ds" (int $server.drainPauseSeconds))
   "OTLP_ENDPOINT" $server.otlpEndpoint
+  "GAMES_DIR" (and (include "parlor.gamesVolume" .) "/games")
+  "GAME_LOGS" (and (.Values.games).logs "on")
   "JWT_ISSUER" $jwt.issuer
   "JWT_AUDIENCE" (join "," $jwt.audience)
   "JWKS" $jwt.jwks
