@@ -39,7 +39,7 @@ def render(chart: Path, files: list[Values], scratch: Path) -> list[str]:
         name = f"{resource['kind']}/{resource['metadata']['name']}"
         facts.append(name)
         if resource["kind"] == "ConfigMap":
-            facts += [f"{key}={value}" for key, value in resource["data"].items() if key.startswith("PARLOR_")]
+            facts += [f"{key}={value}" for key, value in resource.get("data", {}).items() if key.startswith("PARLOR_")]
         if resource["kind"] in ("Deployment", "StatefulSet"):
             fixed = [key for key in ("selector", "serviceName", "volumeClaimTemplates") if key in resource["spec"]]
             facts += [f"{name} {key}: {json.dumps(resource['spec'][key], sort_keys=True)}" for key in fixed]

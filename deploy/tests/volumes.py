@@ -11,7 +11,7 @@ from api_server import Namespace
 
 def projected(namespace: Namespace, sources: list[Any]) -> dict[str, bytes]:
     """The files of these Secrets and ConfigMaps, of which the later ones win."""
-    files = {}
+    files: dict[str, bytes] = {}
     for source in sources:
         ((kind, reference),) = source.items()
         held = namespace.get(kind, reference["name"])

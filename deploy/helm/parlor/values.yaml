@@ -51,7 +51,7 @@ server:
 # without a restart.
 games:
   # Sources by file name, where ".js" may be left out: --set-file games.files.sticks=sticks.js. They may hold 256 KiB
-  # together. An empty one is left out, which takes a game away under --reuse-values.
+  # together. An empty one is left out, which is how to take a game away under --reuse-values.
   files: {}
   # A ConfigMap of your own, with a key such as sticks.js for each game. It holds up to 1 MiB. Where `files` has the
   # same name, that one is played.
