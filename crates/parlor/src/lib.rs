@@ -11,6 +11,7 @@ mod json;
 mod play;
 mod program;
 mod remote;
+mod rust_games;
 mod serve;
 mod terminal;
 mod usage;
@@ -22,9 +23,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 pub use parlor_custom::native::{Check, Context, Game, Seat};
-use parlor_games::Catalog;
 
-pub use self::program::Parlor;
+pub use self::program::{Parlor, test};
+use self::rust_games::RustGames;
 
 /// A gRPC server for turn-based board games
 #[derive(Parser)]
@@ -53,19 +54,20 @@ enum Command {
     Bench(bench::Args),
 }
 
-/// Does what the command line says, with these games.
-fn run(catalog: Catalog) -> ExitCode {
+/// Does what the command line says, with these games beside the built-in ones.
+fn run(games: &RustGames) -> ExitCode {
     let cli: Cli = match usage::parse() {
         Ok(cli) => cli,
         Err(mistake) => return fail(&mistake, 2),
     };
     // A build may hold two of rustls's providers, and then it will not choose by itself.
     rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
+    let catalog = games.catalog();
     let done = match cli.command {
         Command::Serve(settings) => serve::run(*settings, catalog),
         Command::Demo(args) => demo::run(args, catalog),
         Command::Play(args) => play::run(args, catalog),
-        Command::Game(command) => game::run(command),
+        Command::Game(command) => game::run(command, games),
         Command::Verify(args) => verify::run(args, catalog),
         Command::Health(args) => health::run(args),
         Command::Bench(args) => bench::run(args, catalog),

@@ -124,6 +124,11 @@ mod tests {
     use super::*;
 
     #[test]
+    fn random_games_find_no_fault() {
+        parlor::test::<Pig>(Options { goal: 20 });
+    }
+
+    #[test]
     fn holding_banks_the_sum_and_reaching_the_goal_wins() {
         let mut pig = Pig { goal: 100, banked: vec![Some(90), Some(40)], turn: 0, at_stake: 10 };
         pig.apply(0, Move::Hold, &mut Context::seeded(1));

@@ -1,6 +1,6 @@
 //! Calls a Rust game's methods, and holds what they give to the contract.
 
-use parlor_engine::{FairChance, Seat, SeatSet};
+use parlor_engine::{Chance, FairChance, Seat, SeatSet};
 use parlor_games::Fault;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -59,6 +59,25 @@ impl<G: Game> Calls<G> {
         Ok(ctx.effect)
     }
 
+    fn listed_moves(&self, seat: Seat) -> Result<Vec<G::Move>> {
+        let listed = self.ask(Hook::LegalMoves, |state| state.legal_moves(seat.index()))?;
+        if listed.is_empty() {
+            let problem = "gives no move for a seat that is to move; list a pass, or leave the seat out of `toMove`";
+            return Err(blame::<G>(Hook::LegalMoves, problem));
+        }
+        if listed.len() > LEGAL_MOVES { Err(too_many::<G>(format!("{LEGAL_MOVES} moves"))) } else { Ok(listed) }
+    }
+
+    /// Gives the effect.
+    fn make_move(&mut self, seat: Seat, chosen: G::Move, chance: &mut FairChance) -> Result<String> {
+        let effect = self.change(Hook::Apply, chance, |state, ctx| {
+            if let Some(state) = state {
+                state.apply(seat.index(), chosen, ctx);
+            }
+        })?;
+        Ok(effect.unwrap_or_else(|| "null".into()))
+    }
+
     /// The JSON of the options that the game's type reads.
     fn options<'a>(&self, options: &'a str) -> &'a str {
         if self.has_options { options } else { "null" }
@@ -74,6 +93,10 @@ fn name(hook: Hook) -> String {
 fn blame<G: Game>(hook: Hook, problem: &str) -> Box<Fault> {
     let respell = |text: String, hook: Hook| text.replace(&format!("`{}`", hook.name()), &format!("`{}`", name(hook)));
     Fault::new(G::ID, None, Hook::ALL.into_iter().fold(format!("`{}` {problem}", hook.name()), respell))
+}
+
+fn too_many<G: Game>(limit: String) -> Box<Fault> {
+    blame::<G>(Hook::LegalMoves, &format!("gives over {limit}; list some, and judge them in `CHECK`"))
 }
 
 /// Runs any code of the game's, its `Serialize` and `Deserialize` too.
@@ -148,20 +171,15 @@ impl<G: Game> Hooks for Calls<G> {
     }
 
     fn legal_moves(&mut self, seat: Seat) -> Result<Vec<String>> {
-        let (hook, mut bytes) = (Hook::LegalMoves, 0);
-        let too_many = |limit| self.blame(hook, &format!("gives over {limit}; list some, and judge them in `CHECK`"));
-        let listed = self.ask(hook, |state| state.legal_moves(seat.index()))?;
-        if listed.is_empty() {
-            let problem = "gives no move for a seat that is to move; list a pass, or leave the seat out of `toMove`";
-            return Err(self.blame(hook, problem));
-        }
-        if listed.len() > LEGAL_MOVES {
-            return Err(too_many(format!("{LEGAL_MOVES} moves")));
-        }
+        let (listed, mut bytes) = (self.listed_moves(seat)?, 0);
         let write = |listed| {
-            let text = write::<G>(hook, "move", listed, Form::Canonical)?;
+            let text = write::<G>(Hook::LegalMoves, "move", listed, Form::Canonical)?;
             bytes += text.len();
-            if bytes > LEGAL_MOVES_BYTES { Err(too_many(format!("{} KiB", LEGAL_MOVES_BYTES >> 10))) } else { Ok(text) }
+            if bytes > LEGAL_MOVES_BYTES {
+                Err(too_many::<G>(format!("{} KiB", LEGAL_MOVES_BYTES >> 10)))
+            } else {
+                Ok(text)
+            }
         };
         listed.iter().map(write).collect()
     }
@@ -173,12 +191,13 @@ impl<G: Game> Hooks for Calls<G> {
 
     fn apply(&mut self, seat: Seat, chosen: &str, chance: &mut FairChance) -> Result<String> {
         let chosen = read::<G, _>(Hook::Apply, "move", chosen)?;
-        let effect = self.change(Hook::Apply, chance, |state, ctx| {
-            if let Some(state) = state {
-                state.apply(seat.index(), chosen, ctx);
-            }
-        })?;
-        Ok(effect.unwrap_or_else(|| "null".into()))
+        self.make_move(seat, chosen, chance)
+    }
+
+    fn apply_any(&mut self, seat: Seat, chance: &mut FairChance) -> Result<usize> {
+        let mut listed = self.listed_moves(seat)?;
+        let count = listed.len();
+        self.make_move(seat, listed.swap_remove(chance.below(count as u32) as usize), chance).map(|_| count)
     }
 
     fn view(&mut self, seat: Option<Seat>) -> Result<String> {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::RangeInclusive;
 
-use parlor_engine::{FairChance, Seat as At, SeatSet, Viewer};
+use parlor_engine::{FairChance, Level, Seat as At, SeatSet, Viewer};
 use parlor_games::{Detail, Fault, GameError, Made, Rejection, Rules, Sight, Step};
 use parlor_proto::v1 as pb;
 use serde::{Deserialize, Serialize};
@@ -249,6 +249,51 @@ fn what_a_game_adds_is_heeded() {
     assert_eq!(shown::<Tricks>(&step, Viewer::Spectator).unwrap().view, view(r#"[null,"0"]"#));
     let (end, _) = tricks(&[r#"{"End":{"scores":3}}"#]).unwrap();
     assert_eq!((end.places, end.scores), (Some(vec![3, 2, 1]), vec![0.0, 1.0, 2.0]));
+}
+
+#[test]
+fn a_bot_searches_a_game_that_can_be_imagined() {
+    /// Whoever takes the last of 1 to 3 sticks wins.
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Sticks(u8, Seat);
+
+    impl Game for Sticks {
+        const ID: &str = "sticks";
+        const TITLE: &str = "Sticks";
+        const VERSION: &str = "1";
+        const SEATS: RangeInclusive<usize> = 2..=2;
+        type Options = ();
+        type Move = u8;
+        type View = Self;
+
+        fn start(_: usize, (): (), _: &mut Context) -> Self {
+            Self(6, 0)
+        }
+        fn to_move(&self) -> Vec<Seat> {
+            if self.0 > 0 { vec![self.1] } else { vec![] }
+        }
+        fn legal_moves(&self, _: Seat) -> Vec<u8> {
+            (1..=self.0.min(3)).collect()
+        }
+        fn apply(&mut self, seat: Seat, take: u8, _: &mut Context) {
+            *self = Self(self.0 - take, 1 - seat);
+        }
+        fn view(&self, _: Option<Seat>) -> Self {
+            self.clone()
+        }
+        fn scores(&self) -> Vec<f64> {
+            vec![self.1 as f64, 1.0 - self.1 as f64]
+        }
+        fn imagine(view: Self, _: Seat, _: &mut Context) -> Option<Self> {
+            Some(view)
+        }
+    }
+
+    let game = load::<Sticks>().unwrap();
+    let start = game.start(2, &options("{}"), &mut chance()).unwrap();
+    for seed in 0..8 {
+        assert_eq!(game.bot(&start.game, At(0), Level::Medium, seed).unwrap()[0], json_move("2".into()));
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod logs;
 mod new;
 mod test;
 
+use crate::rust_games::RustGames;
 use crate::terminal;
 
 #[derive(clap::Subcommand)]
@@ -14,11 +15,11 @@ pub enum Command {
     Test(test::Args),
 }
 
-pub fn run(command: Command) -> anyhow::Result<()> {
+pub fn run(command: Command, games: &RustGames) -> anyhow::Result<()> {
     terminal::run(async {
         match command {
             Command::New(args) => new::run(&args),
-            Command::Test(args) => test::run(&args),
+            Command::Test(args) => test::run(&args, games),
         }
     })
 }

@@ -7,12 +7,13 @@ use parlor_custom::Source;
 use parlor_custom::kit::{self, Failure, Plan};
 
 use super::logs::Logs;
+use crate::rust_games::RustGames;
 use crate::terminal::{plain, say};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The game's .js file
-    #[arg(value_name = "FILE")]
+    /// The game's .js file, or the id of a Rust game that this program has
+    #[arg(value_name = "FILE|ID")]
     game: String,
     /// The seed of the first game at each table size; each later game takes the next number
     #[arg(long, value_name = "N", default_value_t = Plan::default().seed)]
@@ -28,13 +29,18 @@ pub struct Args {
     options: Option<String>,
 }
 
-pub fn run(args: &Args) -> anyhow::Result<()> {
+pub fn run(args: &Args, games: &RustGames) -> anyhow::Result<()> {
     let (logs, in_full) = (Logs::default(), args.games == Some(1));
     let mut plan = Plan::default();
     (plan.seed, plan.games, plan.seats, plan.options) = (args.seed, args.games, args.seats, args.options.clone());
 
-    let game = Source::read(Path::new(&args.game))?.load(Some(logs.console(in_full)));
-    let tested = game.map(|game| kit::test(&game, &plan));
+    let tested = match games.unless_file(&args.game)? {
+        Some(game) => Ok(kit::test(game, &plan)),
+        None => {
+            let game = Source::read(Path::new(&args.game))?.load(Some(logs.console(in_full)));
+            game.map(|game| kit::test(&game, &plan))
+        }
+    };
     // A fault must decide the exit status even if nobody reads the output.
     logs.show().ok();
     let failure = match tested? {

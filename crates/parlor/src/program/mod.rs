@@ -1,15 +1,15 @@
-//! What a `main` calls, and the Rust games that it hands over.
+//! What a studio's own program calls, from its `main` and from its tests.
 
 #[cfg(test)]
 mod tests;
 
 use std::process::ExitCode;
-use std::sync::Arc;
 
-use parlor_custom::{CustomGame, native};
-use parlor_games::{Catalog, Fault, Rules, same_id};
+use parlor_custom::{CustomGame, kit, native};
+use parlor_games::Fault;
 
 use crate::Game;
+use crate::rust_games::RustGames;
 
 /// Parlor's command line, and the games that it knows.
 #[derive(Default)]
@@ -34,34 +34,24 @@ impl Parlor {
     /// Does what the process's arguments say, and gives its exit status. If a game is declared wrongly, or a version
     /// is given twice, it says so and does nothing.
     pub fn run(self) -> ExitCode {
-        match self.checked() {
-            Ok(games) => crate::run(catalog(&games)),
+        match RustGames::new(self.games) {
+            Ok(games) => crate::run(&games),
             Err(fault) => crate::fail(&fault.to_string(), 1),
         }
     }
-
-    fn checked(self) -> Result<Vec<Arc<CustomGame>>, Box<Fault>> {
-        let mut games: Vec<Arc<CustomGame>> = Vec::new();
-        for game in self.games {
-            let game = game?;
-            if let Some(problem) = games.iter().find_map(|earlier| clash(earlier, &game)) {
-                return Err(Fault::new(game.id(), None, problem));
-            }
-            games.push(Arc::new(game));
-        }
-        Ok(games)
-    }
 }
 
-fn clash(earlier: &CustomGame, game: &CustomGame) -> Option<String> {
-    if earlier.id() == game.id() {
-        let twice = || format!("version {} is given twice; give each a `VERSION` of its own", game.version());
-        return (earlier.version() == game.version()).then(twice);
+/// For a `#[test]`: plays seeded random games with these options at each table size, as `game test ID` does. On a fault,
+/// it panics with the seed and the moves.
+#[track_caller]
+pub fn test<G: Game>(options: G::Options) {
+    let run = || {
+        let mut plan = kit::Plan::default();
+        plan.options = Some(serde_json::to_string(&options)?).filter(|options| options != "null");
+        anyhow::Ok(kit::test(&native::load::<G>()?, &plan)?)
+    };
+    match run() {
+        Ok(report) => println!("{report}"),
+        Err(failure) => panic!("{failure}"),
     }
-    let alike = || format!("people would type this `ID` as they do \"{}\"; choose another", earlier.id());
-    same_id(earlier.id(), game.id()).then(alike)
-}
-
-fn catalog(games: &[Arc<CustomGame>]) -> Catalog {
-    Catalog::default().with(games.iter().map(|game| game.clone() as _))
 }

@@ -66,10 +66,6 @@ impl<const SIDES: usize> Game for Race<SIDES> {
     }
 }
 
-fn games(parlor: Parlor) -> Catalog {
-    catalog(&parlor.checked().expect("the games are sound"))
-}
-
 /// It stops when it is dropped.
 struct Replica {
     anonymous: Player,
@@ -87,7 +83,8 @@ impl Replica {
     }
 
     async fn start(settings: Settings, parlor: Parlor) -> Self {
-        let server = Server::bind_with(settings, games(parlor)).await.expect("the server starts");
+        let catalog = RustGames::new(parlor.games).expect("the games are sound").catalog();
+        let server = Server::bind_with(settings, catalog).await.expect("the server starts");
         let channel = Endpoint::from_shared(server.url()).expect("a URL").connect_lazy();
         let mut serving = JoinSet::new();
         serving.spawn(async { server.run(std::future::pending()).await.expect("the server runs") });
@@ -124,9 +121,23 @@ fn a_bad_declaration_or_a_version_given_twice_is_refused() {
         (Parlor::new().game::<Old>().game::<New>().game::<Old>(), "dice_race: version d4 is given twice"),
         (Parlor::new().game::<Old>().game::<Misspelt>(), "dice-race: people would type this `ID` as they do"),
     ] {
-        let fault = parlor.checked().map(drop).unwrap_err();
+        let fault = RustGames::new(parlor.games).map(drop).unwrap_err();
         assert!(fault.to_string().contains(sentence), "{fault}");
     }
+}
+
+#[test]
+fn the_game_to_test_is_the_last_version_and_a_path_is_a_file() {
+    let games = RustGames::new(Parlor::new().game::<Old>().game::<New>().games).unwrap();
+    let found = |typed| games.unless_file(typed).map(|game| game.map(parlor_games::Rules::version));
+    assert_eq!((found("Dice Race").unwrap(), found("dice_race.js").unwrap()), (Some("d6"), None));
+    assert!(found("dice").unwrap_err().to_string().ends_with("give a .js file, or one of dice_race"));
+}
+
+#[test]
+#[should_panic = "`apply` panicked; mend that line (a hidden card)\nThe game with seed 1 and 2 seats failed"]
+fn the_kit_fails_a_test_with_the_fault_and_its_seed() {
+    test::<Broken>(());
 }
 
 #[tokio::test]
