@@ -61,6 +61,9 @@ pub enum Error {
     /// The answer breaks the protocol.
     #[error("the server's answer lacks {0}; check that it is a Parlor server")]
     Incomplete(&'static str),
+    /// A value has no JSON form, or a game's JSON does not fit the type asked for. Nothing was sent.
+    #[error("{0}")]
+    Json(String),
 }
 
 impl Error {
@@ -75,7 +78,7 @@ impl Error {
     /// The gRPC code, or the nearest one for a failure on the way.
     pub fn code(&self) -> Code {
         match self {
-            Self::Settings(_) => Code::InvalidArgument,
+            Self::Settings(_) | Self::Json(_) => Code::InvalidArgument,
             Self::Refused { code, .. } => *code,
             Self::Unreachable { .. } | Self::Interrupted { .. } => Code::Unavailable,
             Self::Incomplete(_) => Code::Internal,
@@ -85,7 +88,7 @@ impl Error {
     /// Whether the call may have taken effect all the same.
     pub fn may_have_happened(&self) -> bool {
         match self {
-            Self::Settings(_) | Self::Unreachable { .. } => false,
+            Self::Settings(_) | Self::Json(_) | Self::Unreachable { .. } => false,
             Self::Refused { code, .. } => matches!(code, Code::Unavailable | Code::DeadlineExceeded),
             Self::Interrupted { .. } | Self::Incomplete(_) => true,
         }

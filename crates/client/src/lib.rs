@@ -23,6 +23,9 @@
 //! # Ok(())
 //! # }
 //! ```
+//!
+//! A studio's own game speaks JSON. [`JsonMessage`], [`LiveMatch::view_as`], [`LiveMatch::legal_moves_as`] and
+//! [`LiveMatch::submit_value`] take and give `serde_json::Value`, or any serde type.
 
 mod address;
 mod backoff;
@@ -30,6 +33,7 @@ mod call;
 mod client;
 mod error;
 mod events;
+mod json;
 mod live;
 mod matches;
 mod notices;
@@ -41,6 +45,7 @@ pub use address::Address;
 pub use client::{Builder, Client};
 pub use error::{Error, Result};
 pub use events::{EventStream, Update};
+pub use json::JsonMessage;
 pub use live::LiveMatch;
 pub use notices::{Notice, NoticeStream};
 pub use parlor_proto::{games, v1};
@@ -55,6 +60,7 @@ fn calls_and_streams_can_move_between_threads() {
         let mut live = client.follow("").await?;
         live.next().await?;
         live.submit(v1::Move::default()).await?;
+        live.submit_value(&[1, 2]).await?;
         client.stream_notices().await?.next().await
     });
 }

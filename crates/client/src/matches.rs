@@ -10,6 +10,9 @@ use tonic_health::pb::health_client::HealthClient;
 use crate::call::{Repeat, rpc};
 use crate::{Client, Error, Result};
 
+/// A server's exports stop at 32 MiB of moves and effects, far above the 4 MiB that gRPC takes by default.
+const LARGEST_EXPORT: usize = 48 << 20;
+
 impl Client {
     /// Whether the server says that `service` is serving: `""` or `readiness` for readiness, `liveness` for liveness.
     pub async fn is_serving(&self, service: &str) -> Result<bool> {
@@ -90,7 +93,10 @@ impl Client {
 
     /// Reads the whole record of a match that is over.
     pub async fn export_match(&self, request: v1::ExportMatchRequest) -> Result<v1::ExportMatchResponse> {
-        self.call(Repeat::Safe, request, rpc!(MatchServiceClient::export_match)).await
+        let export = |channel, request| async move {
+            MatchServiceClient::new(channel).max_decoding_message_size(LARGEST_EXPORT).export_match(request).await
+        };
+        self.call(Repeat::Safe, request, export).await
     }
 
     /// Admits a player to the table and tells them so, for its host.

@@ -5,7 +5,7 @@
 use parking_lot::Mutex;
 use parlor_client::{Client, Error, Result};
 use parlor_proto::v1::game_service_server::{GameService, GameServiceServer};
-use parlor_proto::v1::{Game, ListGamesRequest, ListGamesResponse};
+use parlor_proto::v1::{ErrorReason, Game, ListGamesRequest, ListGamesResponse};
 use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
 use tonic::{Code, Request, Response, Status};
@@ -39,6 +39,12 @@ async fn a_cut_with_no_reason_is_tried_again_and_the_servers_own_fault_is_not() 
     }
     let fault = call_after(Code::Internal, &[("parlor-reason", "INTERNAL")]).await.unwrap_err();
     assert_eq!(fault.code(), Code::Internal);
+}
+
+#[tokio::test]
+async fn a_fault_of_a_game_is_not_tried_again() {
+    let fault = call_after(Code::FailedPrecondition, &[("parlor-reason", "GAME_FAULT")]).await.unwrap_err();
+    assert_eq!((fault.reason(), fault.may_have_happened()), (Some(ErrorReason::GameFault), false));
 }
 
 #[tokio::test]

@@ -8,6 +8,7 @@ mod demo;
 mod game;
 mod health;
 mod json;
+mod offer;
 mod play;
 mod program;
 mod remote;

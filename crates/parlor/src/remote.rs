@@ -17,6 +17,11 @@ pub struct Remote {
 }
 
 impl Remote {
+    /// As if this server had been named.
+    pub fn at(url: &str) -> Self {
+        Self { server: vec![url.into()], ca_file: None }
+    }
+
     /// The servers that were named, if any.
     pub fn named(&self) -> Option<String> {
         self.server.iter().any(|server| !server.trim().is_empty()).then(|| self.server.join(","))

@@ -81,6 +81,11 @@ impl Ended {
         self.stdout
     }
 
+    /// What it wrote to stderr.
+    pub fn log(&self) -> &str {
+        &self.stderr
+    }
+
     /// It fails with one line, which holds `text`.
     #[track_caller]
     pub fn fails_with(self, text: &str) {

@@ -7,6 +7,7 @@ mod client;
 mod command;
 mod demo;
 mod health;
+mod own_games;
 mod play;
 mod recovery;
 mod relay;

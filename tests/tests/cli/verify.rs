@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::command::{Ended, run, start};
 
-fn to_json(record: &ExportMatchResponse, options: SerializeOptions) -> Value {
+pub fn to_json(record: &ExportMatchResponse, options: SerializeOptions) -> Value {
     let pool = DescriptorPool::decode(parlor_proto::DESCRIPTORS).unwrap();
     let mut message = DynamicMessage::new(pool.get_message_by_name("parlor.v1.ExportMatchResponse").unwrap());
     message.transcode_from(record).unwrap();

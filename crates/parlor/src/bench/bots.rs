@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use parlor_client::{Client, LiveMatch, Update};
 use parlor_proto::v1::event::Kind;
-use parlor_proto::v1::{BotLevel, CreateMatchRequest, Event};
+use parlor_proto::v1::{BotLevel, EndReason, ErrorReason, Event};
 use rand::seq::IndexedRandom;
 
 use super::Run;
@@ -29,8 +29,8 @@ pub async fn seat(
 }
 
 async fn challenge(run: &Run, client: &Client) -> Result<LiveMatch> {
-    let table = client.create_match(CreateMatchRequest { game_id: run.game_id.into(), ..Default::default() }).await?;
-    for seat in 1..run.seats {
+    let table = client.create_match(run.table.clone()).await?;
+    for seat in 1..run.table.seat_count {
         client.add_bot(&table.id, BotLevel::Hard, Some(seat)).await?;
     }
     Ok(client.follow(&table.id).await?)
@@ -43,10 +43,22 @@ async fn oppose(run: &Run, client: &Client, mut live: LiveMatch) -> Result<Infal
             Some(Update::Event(Event { kind: Some(Kind::Moved(moved)), .. })) if moved.automatic => {
                 run.tally.count_bot_move();
             }
+            Some(Update::Event(Event { kind: Some(Kind::Ended(ended)), .. }))
+                if ended.outcome.as_ref().is_some_and(|outcome| outcome.reason() == EndReason::GameFault) =>
+            {
+                run.tally.count_fault();
+            }
             Some(_) => {}
         }
         if let Some(chosen) = live.legal_moves().choose(&mut rand::rng()).cloned() {
-            live.submit(chosen).await?;
+            match live.submit(chosen).await {
+                Err(error) if error.reason() == Some(ErrorReason::GameFault) => {
+                    run.tally.count_fault();
+                    client.leave_match(&live.current().id).await?;
+                    live = challenge(run, client).await?;
+                }
+                made => drop(made?),
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! `parlor bench`: plays real matches as fast as they go, or at a pace, and reports throughput and latency.
 //!
-//! Nothing is retried here: any error or gap fails the run.
+//! Nothing is retried here: any error or gap fails the run. Only the faults of a studio's game are counted instead.
 
 mod bots;
 mod idle;
@@ -11,29 +11,35 @@ mod spectators;
 mod table;
 mod wire;
 
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::builder::BoolishValueParser;
 use clap::value_parser;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use nix::sys::resource::{Resource, getrlimit};
 use parlor_games::Catalog;
+use parlor_proto::v1::{CreateMatchRequest, Game};
 use tokio::task::{JoinSet, LocalSet};
 use tokio::time::{Instant, sleep_until};
 
 use self::pace::Pace;
-use self::player::Lines;
+use self::player::{Lines, PATIENCE};
 use self::report::{Progress, Tally};
 use self::table::Table;
+use crate::offer::{self, Offer};
 use crate::remote::Remote;
 use crate::terminal;
+use crate::venue::{self, OwnServer};
+use crate::verify::Rulebook;
 
 /// How many tables are set up at a time.
 const SETUP_WIDTH: usize = 16;
 /// Files that the process needs besides its connections.
 const SPARE_FILES: u64 = 64;
+const USUAL_GAME: &str = "pachisi";
 const MOST: i64 = 1_000_000;
 const LONGEST: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
@@ -41,9 +47,18 @@ const LONGEST: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 pub struct Args {
     #[command(flatten)]
     remote: Remote,
-    /// Which game to play
-    #[arg(long, env = "PARLOR_GAME", default_value = "pachisi")]
-    game: String,
+    /// Which game to play [default: the only one in --games-dir, or else pachisi]
+    #[arg(long, env = "PARLOR_GAME")]
+    game: Option<String>,
+    /// A folder of game files. Without --server, they are played on a server of this command's own
+    #[arg(long, env = "PARLOR_GAMES_DIR", value_name = "DIR")]
+    games_dir: Option<PathBuf>,
+    /// The game's options: a JSON object, or NAME and NAME=VALUE with commas between them
+    #[arg(long, env = "PARLOR_OPTIONS", value_name = "OPTIONS", value_delimiter = ',')]
+    options: Vec<String>,
+    /// How many seats each table has [default: the fewest]
+    #[arg(long, env = "PARLOR_SEATS", value_name = "N", value_parser = value_parser!(u32).range(1..=16))]
+    seats: Option<u32>,
     /// How many matches run at a time; one that ends is replaced
     #[arg(long, env = "PARLOR_MATCHES", value_name = "N", default_value_t = 100, value_parser = value_parser!(u32).range(..=MOST))]
     matches: u32,
@@ -75,29 +90,44 @@ pub struct Args {
 
 /// What all the tasks of a run share. They run on one thread, to leave the other cores to the server.
 struct Run {
-    game_id: &'static str,
-    seats: u32,
+    /// Opens each of its tables.
+    table: CreateMatchRequest,
     lines: Lines,
     tally: Tally,
 }
 
-pub fn run(args: Args, _catalog: Catalog) -> Result<()> {
-    terminal::run(LocalSet::new().run_until(measure(args)))
+pub fn run(args: Args, catalog: Catalog) -> Result<()> {
+    let rulebook = Rulebook { catalog, folder: args.games_dir.clone() };
+    terminal::run(LocalSet::new().run_until(async {
+        if args.games_dir.is_none() || args.remote.named().is_some() {
+            return measure(&args, &args.remote, &rulebook).await;
+        }
+        venue::visit(&args.remote, OwnServer::private(&rulebook), async |venue| {
+            report::note("measuring on a server of its own, whose store writes each move to disk");
+            let own = Remote::at(&venue.url);
+            tokio::select! {
+                result = measure(&args, &own, &rulebook) => result,
+                Ok(()) = tokio::signal::ctrl_c() => bail!("interrupted"),
+            }
+        })
+        .await
+    }))
 }
 
-async fn measure(args: Args) -> Result<()> {
-    let game = parlor_games::find(&args.game)?;
-    let seats = u32::from(*game.seats().start());
-    let lines = Lines::new(&args.remote, args.connections)?;
+async fn measure(args: &Args, remote: &Remote, rulebook: &Rulebook) -> Result<()> {
+    let client = remote.client().patience(Duration::ZERO).call_timeout(PATIENCE).build()?;
+    let table = args.table(&Offer::of(&client, &rulebook.catalog).await?, rulebook)?;
+    drop(client);
+    let (seats, lines) = (table.seat_count, Lines::new(remote, args.connections)?);
     allow_open_files(args.connection_count(seats, lines.servers()))?;
-    let run = Rc::new(Run { game_id: game.id(), seats, lines, tally: Tally::new()? });
+    let run = Rc::new(Run { table, lines, tally: Tally::new()? });
 
     let progress = Progress::setting_up(args.matches + args.idle_players.div_ceil(seats) + args.hard_bots);
     let mut background = JoinSet::new();
     for idlers in set_up(args.idle_players.div_ceil(seats), &progress, |number| idle::seat(&run, number)).await? {
         background.spawn_local(idlers);
     }
-    let bots = set_up(args.hard_bots, &progress, |number| bots::seat(&run, &args.remote, number)).await?;
+    let bots = set_up(args.hard_bots, &progress, |number| bots::seat(&run, remote, number)).await?;
     let tables = set_up(args.matches, &progress, |number| Table::open(&run, number, args.spectators)).await?;
 
     progress.measuring(args.seconds);
@@ -108,7 +138,7 @@ async fn measure(args: Args) -> Result<()> {
     }
     let mut playing = JoinSet::new();
     for (number, table) in (0..).zip(tables) {
-        playing.spawn_local(table.play(Pace::new(&args, number, began), end));
+        playing.spawn_local(table.play(Pace::new(args, number, began), end));
     }
     // The tables are kept until the report is out, so that whoever measures the server does not bill their closing.
     let finish = async {
@@ -125,8 +155,11 @@ async fn measure(args: Args) -> Result<()> {
         never = progress.show(&run.tally, began) => match never {},
     };
     drop(progress);
-    ensure!(args.matches == 0 || run.tally.moves() > 0, "no move was made; raise --seconds, or the pace");
-    run.tally.print(&args, run.game_id, began.elapsed())
+    ensure!(
+        args.matches == 0 || run.tally.moves() + run.tally.faults() > 0,
+        "no move was made; raise --seconds, or the pace"
+    );
+    run.tally.print(args, &run.table.game_id, began.elapsed())
 }
 
 async fn set_up<T, F>(count: u32, progress: &Progress, one: impl Fn(u32) -> F) -> Result<Vec<T>>
@@ -137,6 +170,26 @@ where
 }
 
 impl Args {
+    fn table(&self, offer: &Offer, rulebook: &Rulebook) -> Result<CreateMatchRequest> {
+        let game = self.game(offer, rulebook)?;
+        let seat_count = self.seats.unwrap_or(game.min_seats).max(1);
+        ensure!(self.hard_bots == 0 || seat_count > 1, "--hard-bots needs tables of two seats or more; give --seats");
+        let options = (!self.options.is_empty()).then(|| offer::options(game, &self.options)).transpose()?;
+        Ok(CreateMatchRequest { game_id: game.id.clone(), seat_count, options, ..Default::default() })
+    }
+
+    fn game<'a>(&self, offer: &'a Offer, rulebook: &Rulebook) -> Result<&'a Game> {
+        match (&self.game, &self.games_dir) {
+            (Some(typed), _) => offer.find(typed),
+            (None, None) => offer.find(USUAL_GAME),
+            (None, Some(folder)) => match offer.in_folder(rulebook)?[..] {
+                [only] => Ok(only),
+                [] => bail!("{} holds none of the server's games; give --game", folder.display()),
+                ref several => bail!("give --game with one of {}", offer::ids(several.iter().copied())),
+            },
+        }
+    }
+
     fn connection_count(&self, seats: u32, servers: usize) -> u64 {
         let players = u64::from(self.matches) * u64::from(seats + self.spectators) + u64::from(self.idle_players);
         let shared = self.connections.map_or(u64::MAX, |each| u64::from(each) * servers as u64);

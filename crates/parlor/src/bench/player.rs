@@ -24,6 +24,9 @@ use crate::remote::Remote;
 /// The longest wait for an answer or an event.
 pub const PATIENCE: Duration = Duration::from_secs(30);
 
+/// How often a game may fail to start, by the luck of its draws, before the run does.
+const START_TRIES: u32 = 10;
+
 /// Deals out connections: a new one for each player, or the shared ones in turn.
 pub struct Lines(Vec<Server>);
 
@@ -79,30 +82,38 @@ impl Player {
 
     /// A player for each seat of table `number`.
     pub async fn for_table(run: &Run, number: u32) -> Result<Vec<Self>> {
-        futures_util::future::try_join_all((0..run.seats).map(|seat| Self::new(run, number + seat))).await
+        futures_util::future::try_join_all((0..run.table.seat_count).map(|seat| Self::new(run, number + seat))).await
     }
 
     /// Seats `players` at a new table, in order, and returns its id.
     pub async fn start_match(run: &Run, players: &[Self], settings: v1::TableSettings) -> Result<String> {
         let (host, others) = players.split_first().context("a table needs a host")?;
         let entropy = || rand::random::<[u8; 16]>().to_vec();
-        let create = v1::CreateMatchRequest {
-            game_id: run.game_id.into(),
-            settings: Some(settings),
-            request_id: format!("{:032x}", rand::random::<u128>()),
-            entropy: entropy(),
-            ..Default::default()
+        let create = async || {
+            let create = v1::CreateMatchRequest {
+                settings: Some(settings),
+                request_id: format!("{:032x}", rand::random::<u128>()),
+                entropy: entropy(),
+                ..run.table.clone()
+            };
+            host.call(create, async |line, request| MatchServiceClient::new(line).create_match(request).await).await
         };
-        let created =
-            host.call(create, async |line, request| MatchServiceClient::new(line).create_match(request).await);
-        let match_id = in_time(created).await.context("CreateMatch failed")?.r#match.unwrap_or_default().id;
+        let match_id = past_faults(run, create).await.context("CreateMatch failed")?.r#match.unwrap_or_default().id;
         for player in others {
-            let join = v1::JoinMatchRequest { match_id: match_id.clone(), entropy: entropy(), ..Default::default() };
-            let joined =
-                player.call(join, async |line, request| MatchServiceClient::new(line).join_match(request).await);
-            in_time(joined).await.context("JoinMatch failed")?;
+            let join = async || {
+                let join =
+                    v1::JoinMatchRequest { match_id: match_id.clone(), entropy: entropy(), ..Default::default() };
+                player.call(join, async |line, request| MatchServiceClient::new(line).join_match(request).await).await
+            };
+            past_faults(run, join).await.context("JoinMatch failed")?;
         }
         Ok(match_id)
+    }
+
+    pub async fn leave(&self, match_id: &str) -> Result<()> {
+        let leave = v1::LeaveMatchRequest { match_id: match_id.into() };
+        let left = self.call(leave, async |line, request| MatchServiceClient::new(line).leave_match(request).await);
+        in_time(left).await.map(drop).context("LeaveMatch failed")
     }
 
     pub async fn submit(&self, request: wire::SubmitMoveRequest) -> Result<wire::Receipt> {
@@ -125,9 +136,15 @@ impl Player {
         let read = async {
             let mut messages: Streaming<wire::StreamEventsResponse> = opened.await?;
             let first = messages.message().await.map_err(explain)?;
-            let wire::Match { sequence, tag, position } =
+            let wire::Match { sequence, tag, position, outcome } =
                 first.and_then(|first| first.snapshot).context("no snapshot")?;
-            Ok(Feed { messages, sequence, tag, legal_moves: position.unwrap_or_default().legal_moves, ended: false })
+            Ok(Feed {
+                messages,
+                sequence,
+                tag,
+                legal_moves: position.unwrap_or_default().legal_moves,
+                ended: outcome.is_some(),
+            })
         };
         in_time(read).await.context("StreamEvents failed")
     }
@@ -192,6 +209,17 @@ pub async fn in_time<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     timeout(PATIENCE, work).await.map_err(|_| anyhow!("nothing came for {PATIENCE:?}; see the server's log"))?
 }
 
+/// Makes a call that may start the game, with other entropy each time that the game fails.
+async fn past_faults<T>(run: &Run, call: impl AsyncFn() -> Result<T>) -> Result<T> {
+    for _ in 1..START_TRIES {
+        match in_time(call()).await {
+            Err(error) if refused_as(&error) == Some(ErrorReason::GameFault) => run.tally.count_fault(),
+            answer => return answer,
+        }
+    }
+    in_time(call()).await
+}
+
 async fn ready(channel: Channel) -> Result<Grpc<Channel>, Status> {
     let mut grpc = Grpc::new(channel);
     grpc.ready().await.map_err(|error| Status::from_error(error.into()))?;
@@ -206,11 +234,23 @@ fn reason(status: &Status) -> Option<ErrorReason> {
     ErrorReason::from_wire_name(status.metadata().get(REASON_TRAILER)?.to_str().ok()?)
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {message}", reason.wire_name())]
+struct Refusal {
+    reason: ErrorReason,
+    message: String,
+}
+
+/// Why the server refused a call, if it did.
+pub fn refused_as(error: &anyhow::Error) -> Option<ErrorReason> {
+    error.downcast_ref().map(|refusal: &Refusal| refusal.reason)
+}
+
 fn explain(status: Status) -> anyhow::Error {
     let message = status.message();
     match reason(&status) {
         Some(ErrorReason::RateLimited) => anyhow!("RATE_LIMITED; start the server with --rate-limits off"),
-        Some(reason) => anyhow!("{}: {message}", reason.wire_name()),
+        Some(reason) => Refusal { reason, message: message.into() }.into(),
         None => anyhow!("{message}; check that a Parlor server is running there"),
     }
 }

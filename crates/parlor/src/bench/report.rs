@@ -11,7 +11,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tokio::time::{Instant, sleep};
 
 use super::{Args, LONGEST};
-use crate::terminal::say;
+use crate::terminal::{plain, say};
 
 const REDRAW: Duration = Duration::from_millis(250);
 
@@ -21,12 +21,13 @@ pub struct Tally {
     matches: Cell<u64>,
     spectator_events: Cell<u64>,
     bot_moves: Cell<u64>,
+    faults: Cell<u64>,
 }
 
 impl Tally {
     pub fn new() -> Result<Self> {
         let latencies = Histogram::new_with_max(LONGEST.as_micros() as u64, 3)?.into();
-        Ok(Self { latencies, matches: 0.into(), spectator_events: 0.into(), bot_moves: 0.into() })
+        Ok(Self { latencies, matches: 0.into(), spectator_events: 0.into(), bot_moves: 0.into(), faults: 0.into() })
     }
 
     pub fn count_move(&self, latency: Duration) {
@@ -45,6 +46,14 @@ impl Tally {
         self.bot_moves.update(|count| count + 1);
     }
 
+    pub fn count_fault(&self) {
+        self.faults.update(|count| count + 1);
+    }
+
+    pub fn faults(&self) -> u64 {
+        self.faults.get()
+    }
+
     pub fn moves(&self) -> u64 {
         self.latencies.borrow().len()
     }
@@ -59,8 +68,10 @@ impl Tally {
                 "game": game_id, "seconds": seconds, "moves": moves, "moves_per_second": rate, "matches": matches,
                 "p50_ms": p50, "p90_ms": p90, "p99_ms": p99, "p999_ms": p999, "max_ms": max,
                 "spectator_events": self.spectator_events.get(), "bot_moves": self.bot_moves.get(),
+                "game_faults": self.faults(),
             }));
         }
+        let game_id = plain(game_id);
         say(format_args!("{moves} moves in {matches} matches of {game_id} in {seconds:.1} s: {rate:.0} moves/s"))?;
         if moves > 0 {
             say(format_args!(
@@ -71,9 +82,15 @@ impl Tally {
             (self.spectator_events.get(), "events reached spectators"),
             (self.bot_moves.get(), "moves by HARD bots"),
             (args.idle_players.into(), "idle players stayed connected"),
+            (self.faults(), "calls failed with GAME_FAULT; `parlor game test` on the game's file looks for the cause"),
         ];
         extras.iter().filter(|(count, _)| *count > 0).try_for_each(|(count, what)| say(format_args!("{count} {what}")))
     }
+}
+
+/// Writes a line to stderr. That nobody reads it is no reason to fail.
+pub fn note(line: &str) {
+    writeln!(io::stderr(), "{line}").ok();
 }
 
 /// A bar on a terminal. Elsewhere, one line when the set-up is done, which tells a script when to start measuring.
@@ -94,8 +111,7 @@ impl Progress {
     pub fn measuring(&self, length: Duration) {
         self.0.set_length(length.as_millis() as u64);
         if self.0.is_hidden() {
-            // Progress that nobody reads is no reason to fail.
-            let _ = writeln!(io::stderr(), "measuring for {length:?}");
+            note(&format!("measuring for {length:?}"));
         }
     }
 

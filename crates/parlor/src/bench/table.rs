@@ -4,12 +4,11 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use futures_util::future::{try_join, try_join_all};
-use parlor_proto::v1::TableSettings;
-use rand::seq::IndexedRandom;
+use parlor_proto::v1::{ErrorReason, TableSettings};
 use tokio::time::Instant;
 
 use super::pace::Pace;
-use super::player::{Feed, Player, in_time};
+use super::player::{Feed, Player, in_time, refused_as};
 use super::spectators::Gallery;
 use super::{Run, wire};
 
@@ -20,22 +19,38 @@ pub struct Table {
     players: Vec<Player>,
     feeds: Vec<Feed>,
     gallery: Gallery,
+    /// Where several seats may move, they take turns from this one on.
+    next_seat: usize,
+    /// The game has failed on a move in this position.
+    faulted: bool,
 }
 
 impl Table {
     pub async fn open(run: &Rc<Run>, number: u32, spectators: u32) -> Result<Self> {
         let players = Player::for_table(run, number).await?;
         let gallery = Gallery::new(run, number, spectators).await?;
-        let mut table = Self { run: run.clone(), match_id: String::new(), players, feeds: Vec::new(), gallery };
+        let mut table = Self {
+            run: run.clone(),
+            match_id: String::new(),
+            players,
+            feeds: Vec::new(),
+            gallery,
+            next_seat: 0,
+            faulted: false,
+        };
         table.start_match().await?;
         Ok(table)
     }
 
     pub async fn play(mut self, mut pace: Pace, end: Instant) -> Result<Self> {
         while Instant::now() < end {
-            if let Some(seat) = self.feeds.iter().position(|feed| !feed.legal_moves.is_empty()) {
+            let mut seats = (self.next_seat..self.feeds.len()).chain(0..self.next_seat);
+            if let Some(seat) = seats.find(|&seat| !self.feeds[seat].legal_moves.is_empty()) {
                 let Some(due) = pace.next_move(end).await else { break };
-                in_time(self.make_move(seat, due)).await.with_context(|| format!("match {}", self.match_id))?;
+                let made = in_time(self.make_move(seat, due)).await;
+                made.or_else(|error| self.go_on_after(error)).with_context(|| format!("match {}", self.match_id))?;
+            } else if std::mem::take(&mut self.faulted) {
+                Box::pin(self.abandon_match()).await?;
             } else {
                 Box::pin(self.replace_match()).await?;
             }
@@ -53,24 +68,50 @@ impl Table {
     }
 
     async fn replace_match(&mut self) -> Result<()> {
-        in_time(try_join_all(self.feeds.iter_mut().map(Feed::advance))).await?;
+        in_time(try_join_all(self.feeds.iter_mut().filter(|feed| !feed.ended).map(Feed::advance))).await?;
         ensure!(self.feeds.iter().all(|feed| feed.ended), "nobody can move in match {}, yet it goes on", self.match_id);
         self.gallery.catch_up(self.sequence()).await?;
         self.start_match().await
     }
 
-    /// Counts the move once it is answered and every seat has it. Its latency ends at the last opponent's receipt.
+    /// The game has failed on every move that is left.
+    async fn abandon_match(&mut self) -> Result<()> {
+        self.gallery.catch_up(self.sequence()).await?;
+        try_join_all(self.players.iter().map(|player| player.leave(&self.match_id))).await?;
+        self.start_match().await
+    }
+
+    /// Passes on any failure of a move but the two that are the game's doing.
+    fn go_on_after(&mut self, error: anyhow::Error) -> Result<()> {
+        match refused_as(&error) {
+            Some(ErrorReason::GameFault) => {
+                self.run.tally.count_fault();
+                self.faulted = true;
+            }
+            // At the limit on its events, a match ends just after a position that lists moves.
+            Some(ErrorReason::MatchNotRunning) => {
+                self.feeds.iter_mut().for_each(|feed| feed.legal_moves.clear());
+                self.faulted = false;
+            }
+            _ => return Err(error),
+        }
+        Ok(())
+    }
+
+    /// Counts the move once it is answered and every seat has it. Its latency ends at the last opponent's receipt, or
+    /// at a lone player's own. The move is taken off the list, so that one that fails is not tried again.
     async fn make_move(&mut self, seat: usize, due: Instant) -> Result<()> {
-        let feed = &self.feeds[seat];
+        let alone = self.feeds.len() == 1;
+        let feed = &mut self.feeds[seat];
         let request = wire::SubmitMoveRequest {
             match_id: self.match_id.clone(),
-            chosen: feed.legal_moves.choose(&mut rand::rng()).cloned().unwrap_or_default(),
+            chosen: feed.legal_moves.swap_remove(rand::random_range(0..feed.legal_moves.len())),
             expected_sequence: feed.sequence,
             expected_tag: feed.tag,
         };
         let receipts = try_join_all(self.feeds.iter_mut().enumerate().map(async |(receiver, feed)| {
             feed.advance().await?;
-            Ok(if receiver == seat { due } else { Instant::now() })
+            Ok(if receiver == seat && !alone { due } else { Instant::now() })
         }));
         let (answer, received) = try_join(self.players[seat].submit(request), receipts).await?;
         ensure!(
@@ -79,6 +120,7 @@ impl Table {
             answer.sequence
         );
         self.run.tally.count_move(received.into_iter().max().unwrap_or(due) - due);
+        (self.next_seat, self.faulted) = (seat + 1, false);
         Ok(())
     }
 

@@ -50,6 +50,8 @@ pub struct Match {
     pub tag: u32,
     #[prost(message, optional, tag = "10")]
     pub position: Option<Position>,
+    #[prost(message, optional, tag = "11")]
+    pub outcome: Option<()>,
 }
 
 #[derive(Message)]
@@ -88,8 +90,15 @@ mod tests {
         let position = Some(v1::Position { legal_moves: vec![legal.clone()], ..Default::default() });
         let streamed = |item| recode(&v1::StreamEventsResponse { item: Some(item), server_time: None });
 
-        let table = v1::Match { sequence: 5, tag: 6, position: position.clone(), ..Default::default() };
+        let table = v1::Match {
+            sequence: 5,
+            tag: 6,
+            position: position.clone(),
+            outcome: Some(v1::Outcome::default()),
+            ..Default::default()
+        };
         let StreamEventsResponse { snapshot: Some(table), .. } = streamed(Item::Snapshot(table)) else { panic!() };
+        assert_eq!(table.outcome, Some(()));
         let chosen = table.position.unwrap().legal_moves.remove(0);
         let sent: v1::SubmitMoveRequest = recode(&SubmitMoveRequest {
             match_id: "m".into(),

@@ -1,8 +1,9 @@
 //! Matches in the terminal: boards, what happened, and the words that a move is typed in.
-//! Seats differ by shape, so colour is only ever a help. A game with no drawing here is shown as JSON.
+//! Seats differ by shape, so colour is only ever a help. A studio's own game is laid out from its JSON.
 
 mod battle_sheep;
 mod droid_rps;
+pub mod json;
 mod pachisi;
 mod story;
 mod unknown;
@@ -14,9 +15,10 @@ use parlor_proto::v1::game_view::Game;
 use parlor_proto::v1::{GameView, Match, Move, Moved};
 pub use story::{name, narrate, result};
 
+use crate::json::Json;
 use crate::terminal::window;
 
-const MARKS: [char; 8] = ['●', '▲', '■', '◆', '○', '△', '□', '◇'];
+const MARKS: [char; 16] = ['●', '▲', '■', '◆', '○', '△', '□', '◇', '▼', '▽', '◐', '◑', '◢', '◣', '◤', '◥'];
 const COLOURS: [Color; 6] = [Color::Red, Color::Cyan, Color::Yellow, Color::Green, Color::Magenta, Color::Blue];
 
 /// Kept free around a picture, for the last move and a question.
@@ -31,7 +33,10 @@ pub trait Board {
     /// What a move did, to follow its player's name.
     fn describe(&self, moved: &Moved) -> Option<String>;
     /// The words that choose `chosen` among `legal`, most general first.
-    fn spell(&self, chosen: &Move, legal: &[Move]) -> Vec<Word>;
+    fn spell(&self, chosen: &Move, legal: &[Move]) -> Vec<Word> {
+        let number = legal.iter().take_while(|&other| other != chosen).count() + 1;
+        vec![Word::new("Which move?", number).meaning(chosen.to_line())]
+    }
     /// What else may be asked about a move that is chosen.
     fn last_question(&self, _chosen: &Move) -> Option<&'static str> {
         None
@@ -81,6 +86,7 @@ pub fn of(view: &GameView) -> &dyn Board {
         Some(Game::BattleSheep(view)) => view,
         Some(Game::Pachisi(view)) => view,
         Some(Game::DroidRps(view)) => view,
+        Some(Game::Json(text)) => text,
         _ => view,
     }
 }

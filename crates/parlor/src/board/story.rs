@@ -50,13 +50,20 @@ pub fn result(table: &Match) -> String {
     ranking.sort_unstable();
     let headline = match ranking[..] {
         [] if outcome.reason() == EndReason::MoveLimit => return "Game over: the match reached the move limit.".into(),
+        [] if outcome.reason() == EndReason::GameFault => {
+            return "Game over: the game's code failed, so the match has no result.".into();
+        }
         [] => return "Game over: the match was abandoned.".into(),
-        [(first, _), (second, _), ..] if first == second => "a draw".into(),
-        [(_, winner), ..] => format!("{} wins", name(table, winner)),
+        [_] => String::new(),
+        [(first, _), (second, _), ..] if first == second => ": a draw".into(),
+        [(_, winner), ..] => format!(": {} wins", name(table, winner)),
     };
-    let mut told = format!("Game over: {headline}.");
-    if ranking.len() > 2 {
-        told.extend(ranking.iter().map(|&(place, seat)| format!("\n  {place}. {}", name(table, seat))));
+    let mut told = format!("Game over{headline}.");
+    if ranking.len() > 2 || !outcome.scores.is_empty() {
+        told.extend(ranking.iter().map(|&(place, seat)| {
+            let score = outcome.scores.get(seat as usize).map(|score| format!(", score {score}"));
+            format!("\n  {place}. {}{}", name(table, seat), score.unwrap_or_default())
+        }));
     }
     told
 }

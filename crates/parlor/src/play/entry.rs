@@ -9,8 +9,31 @@ use crate::json::Json;
 /// More answers than this are left to the board to show.
 const MOST_LISTED: usize = 14;
 
+/// A way of asking for one move.
+pub trait Dialogue {
+    /// The moves that it offers.
+    fn legal(&self) -> &[Move];
+    /// Those that fit what is typed so far.
+    fn fitting(&self) -> Vec<&Move>;
+    /// The next question, with its answers.
+    fn prompt(&mut self, view: &GameView) -> String;
+    /// Takes a line. One that is wrong changes nothing.
+    fn answer(&mut self, view: &GameView, line: &str) -> Answer;
+    /// Forgets what is typed.
+    fn start_over(&mut self);
+    /// A board has been drawn below the last question.
+    fn scrolled_away(&mut self) {}
+    /// Whether a line is a move, even if it reads like a command.
+    fn claims(&self, _line: &str) -> bool {
+        false
+    }
+    /// How to answer.
+    fn help(&self) -> &'static str;
+}
+
+/// Asks for the words in which a built-in game's [`Board`] spells its moves.
 pub struct Entry {
-    pub legal: Vec<Move>,
+    legal: Vec<Move>,
     /// The words for each legal move.
     spellings: Vec<Vec<Word>>,
     typed: Vec<String>,
@@ -29,14 +52,18 @@ impl Entry {
         let spellings = legal.iter().map(|chosen| board.spell(chosen, legal)).collect();
         Self { legal: legal.to_vec(), spellings, typed: Vec::new() }
     }
+}
 
-    /// The moves that fit what is typed so far.
-    pub fn fitting(&self) -> Vec<&Move> {
+impl Dialogue for Entry {
+    fn legal(&self) -> &[Move] {
+        &self.legal
+    }
+
+    fn fitting(&self) -> Vec<&Move> {
         self.candidates().map(|(legal, _)| legal).collect()
     }
 
-    /// The next question, with its answers.
-    pub fn prompt(&self, view: &GameView) -> String {
+    fn prompt(&mut self, view: &GameView) -> String {
         if let Some(question) = self.settled().and_then(|chosen| board::of(view).last_question(chosen)) {
             return format!("{question}: ");
         }
@@ -57,8 +84,7 @@ impl Entry {
             + &format!("{question} ({answers}) ")
     }
 
-    /// Takes a line. One that is wrong changes nothing.
-    pub fn answer(&mut self, view: &GameView, line: &str) -> Answer {
+    fn answer(&mut self, view: &GameView, line: &str) -> Answer {
         if line.starts_with('{') {
             return Move::from_json(line, true)
                 .map_or_else(|error| Answer::Wrong(format!("That is no move: {error}.")), Answer::Chosen);
@@ -71,11 +97,16 @@ impl Entry {
         answer
     }
 
-    /// Forgets what is typed.
-    pub fn start_over(&mut self) {
+    fn start_over(&mut self) {
         self.typed.clear();
     }
 
+    fn help(&self) -> &'static str {
+        "Answer one question at a time, or several on one line with spaces between them."
+    }
+}
+
+impl Entry {
     fn take_words(&mut self, board: &dyn Board, line: &str) -> Answer {
         let mut words = line.split([' ', '\t', ',', '-']).filter(|word| !word.is_empty()).peekable();
         let blank = words.peek().is_none();

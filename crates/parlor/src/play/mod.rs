@@ -2,30 +2,37 @@
 
 mod entry;
 mod keyboard;
+mod menu;
 mod seating;
 mod sitting;
+mod typed;
 
+use std::io::{self, Write};
 use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use console::style;
 use parlor_client::Client;
-use parlor_games::Catalog;
+use parlor_games::{Catalog, Rules};
 use parlor_proto::v1::{BotLevel, ExportMatchRequest, Match};
 
 use self::keyboard::Keyboard;
 use self::sitting::Sitting;
 use crate::remote::Remote;
 use crate::terminal::{self, plain, say};
-use crate::venue::{self, Venue};
-use crate::verify;
+use crate::venue::{self, OwnServer, Venue};
+use crate::verify::{self, Rulebook};
 
 /// Someone who wants to go does not wait for a server that is away.
 const FAREWELL: Duration = Duration::from_secs(3);
+const UNSOUND: &str = "the match's record is not sound";
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
-    /// Which game, such as pachisi [default: ask]
+    /// Which game, such as pachisi [default: the only one in --games-dir, or else ask]
     #[arg(value_name = "GAME")]
     named_game: Option<String>,
     /// The same as GAME
@@ -33,6 +40,9 @@ pub struct Args {
     game: Option<String>,
     #[command(flatten)]
     remote: Remote,
+    /// A folder of game files: its own server offers them, and the match is verified with them
+    #[arg(long, env = "PARLOR_GAMES_DIR", value_name = "DIR")]
+    games_dir: Option<PathBuf>,
     /// The name that others see
     #[arg(long, env = "PARLOR_NAME", default_value = "Guest")]
     name: String,
@@ -48,7 +58,7 @@ pub struct Args {
     /// How well the bots play
     #[arg(long, env = "PARLOR_LEVEL", default_value = "medium")]
     level: Level,
-    /// The game's options, with commas between them, such as must_hit or NAME=VALUE
+    /// The game's options: a JSON object, or NAME and NAME=VALUE with commas between them, such as must_hit
     #[arg(long, env = "PARLOR_OPTIONS", value_name = "OPTIONS", value_delimiter = ',')]
     options: Vec<String>,
     /// The time for each decision, after which a bot makes it, such as 30s [default: no clock]
@@ -76,12 +86,14 @@ impl From<Level> for BotLevel {
     }
 }
 
-pub fn run(args: Args, _catalog: Catalog) -> Result<()> {
+pub fn run(args: Args, catalog: Catalog) -> Result<()> {
     ensure!(args.join.is_none() || args.remote.named().is_some(), "--join needs --server, with your friend's server");
-    terminal::run(venue::visit(&args.remote, args.listen, async |venue| {
+    let rulebook = Rulebook { catalog, folder: args.games_dir.clone() };
+    let own = OwnServer { games: &rulebook, listen: args.listen, console: Some(Arc::new(log)) };
+    terminal::run(venue::visit(&args.remote, own, async |venue| {
         let mut match_id = None;
         let result = tokio::select! {
-            result = play(&args, &venue, &mut match_id) => result,
+            result = play(&args, &venue, &rulebook, &mut match_id) => result,
             Ok(()) = tokio::signal::ctrl_c() => say(""),
         };
         if let Some(match_id) = match_id {
@@ -93,17 +105,26 @@ pub fn run(args: Args, _catalog: Catalog) -> Result<()> {
     }))
 }
 
+/// Shows what a game logs, or a fault of its code. The prefix keeps it from passing for Parlor's own words.
+fn log(text: &str) {
+    let prefix = style("game:").for_stderr().dim();
+    let lines: String = text.lines().map(|line| format!("{prefix} {}\n", plain(&line.replace('\t', "  ")))).collect();
+    io::stderr().write_all(lines.as_bytes()).ok();
+}
+
 /// `held` names the match in which a seat is held, for as long as there is one to leave.
-async fn play(args: &Args, venue: &Venue, held: &mut Option<String>) -> Result<()> {
+async fn play(args: &Args, venue: &Venue, rulebook: &Rulebook, held: &mut Option<String>) -> Result<()> {
     let mut keyboard = Keyboard::open();
-    let Some(table) = seating::sit_down(args, venue, &mut keyboard).await? else { return Ok(()) };
+    let Some((table, game)) = seating::sit_down(args, venue, rulebook, &mut keyboard).await? else { return Ok(()) };
     *held = Some(table.id.clone());
+    // Now, as the file may be saved again during the match.
+    let rules = rulebook.rules_of(&table);
     let live = venue.client.follow(&table.id).await?;
-    if !Sitting::new(&venue.client, live, &mut keyboard).play().await? {
+    if !Sitting::new(&venue.client, live, &mut keyboard, game.partial_legal_moves).play().await? {
         return Ok(());
     }
     *held = None;
-    check_fairness(&venue.client, &table).await?;
+    check_fairness(&venue.client, &table, rules).await?;
     if venue.is_own && args.friends > 0 {
         say("Press Enter to stop the server, once your friends have seen the end.")?;
         keyboard.line().await;
@@ -112,14 +133,22 @@ async fn play(args: &Args, venue: &Venue, held: &mut Option<String>) -> Result<(
 }
 
 /// Replays the record, and holds it against what this player saw on sitting down.
-async fn check_fairness(client: &Client, seated: &Match) -> Result<()> {
+async fn check_fairness(client: &Client, seated: &Match, rules: Result<Arc<dyn Rules>>) -> Result<()> {
     let request = ExportMatchRequest { match_id: seated.id.clone(), invite_code: seated.invite_code.clone() };
     let record = client.export_match(request).await.context("cannot fetch the match's record to check it")?;
-    let checked = verify::check(&record).context("the match's record is not sound")?;
+    let ended = record.r#match.as_ref().context("the match's record holds no match")?;
+    let commitment = verify::revealed_commitment(ended).context(UNSOUND)?;
     let seen = seated.fairness.clone().unwrap_or_default();
-    ensure!(seen.commitment == checked.commitment, "the match's commitment is not the one shown at its start");
-    let used = record.r#match.and_then(|table| table.fairness).unwrap_or_default().entropies;
+    ensure!(seen.commitment == commitment, "the match's commitment is not the one shown at its start");
+    let used = ended.fairness.clone().unwrap_or_default().entropies;
     let given = seated.your_seat.and_then(|seat| seen.entropies.get(seat as usize));
     ensure!(given.is_none_or(|given| used.contains(given)), "the match's chance left out this player's entropy");
-    say(format_args!("Match {} verified: {checked}.", plain(&seated.id)))
+    let id = plain(&seated.id);
+    match rules {
+        Ok(rules) => say(format_args!("Match {id} verified: {}.", verify::check(&record, &*rules).context(UNSOUND)?)),
+        Err(lack) => say(format_args!(
+            "The seed of match {id} is the one committed to, but its moves are not checked: {}.",
+            plain(&format!("{lack:#}"))
+        )),
+    }
 }

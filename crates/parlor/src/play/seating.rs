@@ -1,43 +1,59 @@
 //! From the flags to a seat: choosing a game, opening a table with its bots, or joining one.
 
-use anyhow::{Context, Result, anyhow, ensure};
-use parlor_games::{AnyGame, GAMES};
-use parlor_proto::v1::{Access, CreateMatchRequest, ErrorReason, GameOptions, JoinMatchRequest, Match, TableSettings};
-use serde_json::{Map, Value, json};
+use anyhow::{Context, Result, bail, ensure};
+use parlor_client::JsonMessage;
+use parlor_proto::v1::{Access, CreateMatchRequest, ErrorReason, Game, JoinMatchRequest, Match, TableSettings};
 
 use super::Args;
 use super::keyboard::Keyboard;
-use crate::json::Json;
+use crate::board::json::label;
+use crate::offer::{self, Offer};
 use crate::terminal::{plain, say, show};
 use crate::venue::Venue;
+use crate::verify::Rulebook;
 
-/// The match as it was when this player gave its entropy; `None` if the player chose no game.
-pub async fn sit_down(args: &Args, venue: &Venue, keyboard: &mut Keyboard) -> Result<Option<Match>> {
+/// The match as it was when this player gave its entropy, and its game; `None` if the player chose no game.
+pub async fn sit_down(
+    args: &Args,
+    venue: &Venue,
+    rulebook: &Rulebook,
+    keyboard: &mut Keyboard,
+) -> Result<Option<(Match, Game)>> {
     venue.client.create_guest(&args.name).await?;
+    let offer = Offer::of(&venue.client, &rulebook.catalog).await?;
+    let in_folder = offer.in_folder(rulebook)?;
     if let Some(code) = &args.join {
-        return join(venue, code).await.map(Some);
+        return join(venue, &offer, code).await.map(Some);
     }
-    let game = match args.named_game.as_ref().or(args.game.as_ref()) {
-        Some(typed) => Some(parlor_games::find(typed)?),
-        None => ask_for_game(keyboard).await?,
+    let game = match (args.named_game.as_ref().or(args.game.as_ref()), &in_folder[..]) {
+        (Some(typed), _) => Some(offer.find(typed)?),
+        (None, &[only]) => Some(only),
+        (None, _) => {
+            if in_folder.is_empty() && venue.is_own && args.games_dir.is_some() {
+                say("--games-dir holds no .js file. `parlor game new ID` writes one.")?;
+            }
+            ask_for_game(&offer, keyboard).await?
+        }
     };
     let Some(game) = game else { return Ok(None) };
-    open_table(args, venue, game).await.map(Some)
+    Ok(Some((open_table(args, venue, game).await?, game.clone())))
 }
 
-async fn ask_for_game(keyboard: &mut Keyboard) -> Result<Option<&'static dyn AnyGame>> {
-    (1..).zip(GAMES).try_for_each(|(number, game)| say(format_args!("  {number}  {}", game.title())))?;
+async fn ask_for_game<'a>(offer: &'a Offer, keyboard: &mut Keyboard) -> Result<Option<&'a Game>> {
+    let games = &offer.games;
+    (1..).zip(games).try_for_each(|(number, game)| say(format_args!("  {number}  {}", plain(&game.title))))?;
     loop {
-        show(format_args!("Which game? (1 to {}) ", GAMES.len()))?;
+        show(format_args!("Which game? (1 to {}) ", games.len()))?;
         let Some(typed) = keyboard.line().await.filter(|typed| typed != "quit") else { return Ok(None) };
-        let numbered = typed.parse::<usize>().ok().and_then(|number| GAMES.get(number.checked_sub(1)?).copied());
-        if let Some(game) = numbered.or_else(|| parlor_games::find(&typed).ok()) {
+        let numbered = typed.parse::<usize>().ok().and_then(|number| games.get(number.checked_sub(1)?));
+        let titled = || games.iter().find(|game| game.title.eq_ignore_ascii_case(&typed));
+        if let Some(game) = numbered.or_else(|| offer.find(&typed).ok()).or_else(titled) {
             return Ok(Some(game));
         }
     }
 }
 
-async fn join(venue: &Venue, code: &str) -> Result<Match> {
+async fn join(venue: &Venue, offer: &Offer, code: &str) -> Result<(Match, Game)> {
     let client = &venue.client;
     let joined = client.join_match(JoinMatchRequest { invite_code: code.into(), ..Default::default() }).await;
     let table = match joined {
@@ -47,23 +63,28 @@ async fn join(venue: &Venue, code: &str) -> Result<Match> {
             .map_err(|other| if other.reason() == Some(ErrorReason::MatchNotFound) { error } else { other })?,
         joined => joined?,
     };
-    let Ok(game) = parlor_games::find(&table.game_id) else {
-        client.leave_match(&table.id).await?;
-        return Err(anyhow!("that table plays `{}`, which needs a newer parlor", table.game_id));
+    let game = match offer.find(&table.game_id) {
+        Ok(game) => game.clone(),
+        // The table outlives its game's file.
+        Err(_) if !table.game_version.is_empty() => Game { title: table.game_id.clone(), ..Game::default() },
+        Err(_) => {
+            client.leave_match(&table.id).await?;
+            bail!("that table plays `{}`, which needs a newer parlor", table.game_id);
+        }
     };
-    welcome(game)?;
-    Ok(table)
+    welcome(&game, &table)?;
+    Ok((table, game))
 }
 
-async fn open_table(args: &Args, venue: &Venue, game: &dyn AnyGame) -> Result<Match> {
+async fn open_table(args: &Args, venue: &Venue, game: &Game) -> Result<Match> {
     let people = u32::from(args.friends) + 1;
-    let seat_count = args.seats.map_or(people.max((*game.seats().start()).into()), u32::from);
+    let seat_count = args.seats.map_or(people.max(game.min_seats), u32::from);
     ensure!(people <= seat_count, "you and {} more need --seats {people} at least", args.friends);
     let turn_timeout = args.turn_timeout.unwrap_or_default().try_into().context("--turn-timeout is too long")?;
     let request = CreateMatchRequest {
-        game_id: game.id().into(),
+        game_id: game.id.clone(),
         seat_count,
-        options: Some(options(game, &args.options)?),
+        options: Some(offer::options(game, &args.options)?),
         settings: Some(TableSettings {
             access: Access::Invited.into(),
             turn_timeout: Some(turn_timeout),
@@ -77,7 +98,7 @@ async fn open_table(args: &Args, venue: &Venue, game: &dyn AnyGame) -> Result<Ma
     for seat in people..seat_count {
         client.add_bot(&table.id, args.level.into(), Some(seat)).await?;
     }
-    welcome(game)?;
+    welcome(game, &table)?;
     if args.friends > 0 {
         say(format_args!(
             "\nA friend joins with:  parlor play --server {} --join {}",
@@ -91,19 +112,10 @@ async fn open_table(args: &Args, venue: &Venue, game: &dyn AnyGame) -> Result<Ma
     Ok(table)
 }
 
-fn welcome(game: &dyn AnyGame) -> Result<()> {
-    say(format_args!("\n{}. Type `any` for a random move, and `help` for more.", game.title()))
-}
-
-/// Reads `name` and `name=value` through the game's own proto.
-fn options(game: &dyn AnyGame, typed: &[String]) -> Result<GameOptions> {
-    let field = |option: &str| {
-        let (name, value) = option.split_once('=').unwrap_or((option, "true"));
-        (name.trim().replace('-', "_"), serde_json::from_str(value).unwrap_or_else(|_| Value::from(value.trim())))
-    };
-    let fields: Map<_, _> =
-        typed.iter().filter(|option| !option.trim().is_empty()).map(|option| field(option)).collect();
-    let defaults = game.options(None)?.to_line();
-    GameOptions::from_json(&json!({ game.id(): fields }).to_string(), true)
-        .map_err(|_| anyhow!("--options does not fit {}, whose options and defaults are {defaults}", game.title()))
+fn welcome(game: &Game, table: &Match) -> Result<()> {
+    say(format_args!("\n{}. Type `any` for a random move, and `help` for more.", plain(&game.title)))?;
+    match table.options.as_ref().and_then(JsonMessage::json_text) {
+        None | Some("{}") => Ok(()),
+        Some(options) => say(format_args!("Options: {}.", label(options))),
+    }
 }

@@ -3,30 +3,38 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use parlor_client::{Client, Code, LiveMatch, Update};
+use parlor_client::{Client, Code, JsonMessage, LiveMatch, Update};
 use parlor_proto::v1::event::Kind;
-use parlor_proto::v1::{GameView, MatchState, Moved};
+use parlor_proto::v1::{BotLevel, GameView, Match, MatchState, Move, Moved};
 
-use super::entry::{Answer, Entry};
+use tokio::time::{Instant, timeout_at};
+
+use super::entry::{Answer, Dialogue, Entry};
 use super::keyboard::Keyboard;
+use super::menu::Menu;
 use crate::board::{self, Scene};
+use crate::json::Json;
 use crate::terminal::{plain, say, show};
 
-const HELP: &str = "\
-Answer one question at a time, or several on one line with spaces between them.
-  any      makes a random move among those that fit your answers so far
+const COMMANDS: &str = "  any      makes a random move among those that fit your answers so far
   back     forgets those answers
   board    draws the board again
+  json     prints the whole view as JSON
   start    starts a waiting table without its empty seats
   resign   gives the match up
   quit     leaves; with others at the table, a bot plays on for you";
+
+/// How long the question waits for bots that move in the same step, so that it is not asked again after each.
+const WAIT_FOR_BOTS: Duration = Duration::from_millis(300);
 
 pub struct Sitting<'a> {
     client: &'a Client,
     live: LiveMatch,
     keyboard: &'a mut Keyboard,
     /// Set while the player is to move.
-    entry: Option<Entry>,
+    entry: Option<Box<dyn Dialogue>>,
+    /// The game takes moves that it does not list.
+    partial: bool,
     last: Option<Moved>,
     /// The board as last drawn.
     drawn: String,
@@ -37,31 +45,59 @@ pub struct Sitting<'a> {
 }
 
 impl<'a> Sitting<'a> {
-    pub fn new(client: &'a Client, live: LiveMatch, keyboard: &'a mut Keyboard) -> Self {
-        Self { client, live, keyboard, entry: None, last: None, drawn: String::new(), asking: false, resigned_at: 0 }
+    pub fn new(client: &'a Client, live: LiveMatch, keyboard: &'a mut Keyboard, partial: bool) -> Self {
+        Self {
+            client,
+            live,
+            keyboard,
+            entry: None,
+            partial,
+            last: None,
+            drawn: String::new(),
+            asking: false,
+            resigned_at: 0,
+        }
     }
 
     /// True if the match came to its end, and false if the player left first.
     pub async fn play(mut self) -> Result<bool> {
         loop {
             tokio::select! {
-                biased;
-                update = self.live.next() => match update? {
-                    Some(update) => self.take_update(&update)?,
-                    None => break,
-                },
-                line = self.keyboard.line(), if self.keyboard.is_person || self.entry.is_some() => {
-                    self.asking = false;
-                    let Some(line) = line.filter(|line| !["quit", "exit", "q"].contains(&&*line.to_lowercase())) else {
-                        return Ok(false);
-                    };
-                    self.take_line(&line).await?;
-                }
+                            biased;
+                            update = self.live.next() => match update? {
+                                Some(update) => {
+             self.take_update(&update)?;
+             self.wait_for_bots().await?;
             }
+                                None => break,
+                            },
+                            line = self.keyboard.line(), if self.keyboard.is_person || self.entry.is_some() => {
+                                self.asking = false;
+                                let Some(line) = line.filter(|line| !["quit", "exit", "q"].contains(&&*self.command(line))) else {
+                                    return Ok(false);
+                                };
+                                self.take_line(&line).await?;
+                            }
+                        }
             self.ask()?;
         }
         self.draw()?;
         say(board::result(self.live.current())).map(|()| true)
+    }
+
+    async fn wait_for_bots(&mut self) -> Result<()> {
+        let until = Instant::now() + WAIT_FOR_BOTS;
+        while self.keyboard.is_person && !self.live.legal_moves().is_empty() && a_bot_is_to_move(self.live.current()) {
+            let Ok(update) = timeout_at(until, self.live.next()).await else { break };
+            let Some(update) = update? else { break };
+            self.take_update(&update)?;
+        }
+        Ok(())
+    }
+
+    /// The line in lower case, or nothing if it is a move.
+    fn command(&self, line: &str) -> String {
+        if self.entry.as_ref().is_some_and(|entry| entry.claims(line)) { String::new() } else { line.to_lowercase() }
     }
 
     fn take_update(&mut self, update: &Update) -> Result<()> {
@@ -95,13 +131,16 @@ impl<'a> Sitting<'a> {
 
     async fn take_line(&mut self, line: &str) -> Result<()> {
         let (view, match_id) = (self.view(), self.live.current().id.clone());
-        let called = match (line.to_lowercase().as_str(), &mut self.entry) {
-            ("help" | "?", _) => return say(HELP),
+        let mut sent = None;
+        let called = match (self.command(line).as_str(), &mut self.entry) {
+            ("help" | "?", Some(entry)) => return say(format_args!("{}\n{COMMANDS}", entry.help())),
+            ("help" | "?", None) => return say(COMMANDS),
+            ("json", _) => return say(view.json_text().map_or_else(|| view.to_line(), plain)),
             ("board", _) => {
                 self.drawn.clear();
                 return self.draw();
             }
-            ("start", _) => self.client.start_match(&match_id).await.map(drop),
+            ("start", None) => self.client.start_match(&match_id).await.map(drop),
             ("resign", _) => self.client.resign_match(&match_id).await.map(|table| self.resigned_at = table.sequence),
             (_, None) => return say("It is not your turn."),
             ("back", Some(entry)) => {
@@ -112,8 +151,9 @@ impl<'a> Sitting<'a> {
                 Answer::Partial => return Ok(()),
                 Answer::Wrong(why) => return say(format_args!("{} Type `help` for help.", plain(&why))),
                 Answer::Chosen(chosen) => {
-                    self.entry = None;
-                    self.live.submit(chosen).await.map(drop)
+                    entry.start_over();
+                    sent = chosen.json_text().map(board::json::cut);
+                    self.live.submit(chosen).await.map(|_| self.entry = None)
                 }
             },
         };
@@ -124,7 +164,10 @@ impl<'a> Sitting<'a> {
                     Code::InvalidArgument | Code::FailedPrecondition | Code::PermissionDenied
                 ) =>
             {
-                say(format_args!("Refused: {}.", plain(&error.to_string())))
+                let sentence = plain(&error.to_string());
+                let stop = if sentence.ends_with(['.', '!', '?']) { "" } else { "." };
+                let sent = sent.map(|json| format!(" (The move was {json}.)")).unwrap_or_default();
+                say(format_args!("Refused: {sentence}{stop}{sent}"))
             }
             called => Ok(called?),
         }
@@ -136,9 +179,10 @@ impl<'a> Sitting<'a> {
             self.entry = None;
             return Ok(());
         }
-        self.entry.take_if(|entry| entry.legal != legal);
-        let prompt = self.entry.get_or_insert_with(|| Entry::new(board::of(&view), legal)).prompt(&view);
+        self.entry.take_if(|entry| entry.legal() != legal);
+        self.entry.get_or_insert_with(|| dialogue(&view, legal, self.partial));
         self.draw()?;
+        let prompt = self.entry.as_mut().map(|entry| entry.prompt(&view)).unwrap_or_default();
         if let Some(left) = self.live.time_left() {
             say(format_args!("{} left.", humantime::format_duration(Duration::from_secs(left.as_secs()))))?;
         }
@@ -149,16 +193,29 @@ impl<'a> Sitting<'a> {
     /// Draws the board, unless it looks as it last did.
     fn draw(&mut self) -> Result<()> {
         let table = self.live.current();
-        let (legal, fitting) = self.entry.as_ref().map(|entry| (&entry.legal[..], entry.fitting())).unwrap_or_default();
+        let (legal, fitting) = self.entry.as_ref().map(|entry| (entry.legal(), entry.fitting())).unwrap_or_default();
         let scene = Scene { seat: table.your_seat, last: self.last.as_ref(), legal, fitting, compact: false };
         let Some(picture) = board::picture(table, scene).filter(|picture| *picture != self.drawn) else {
             return Ok(());
         };
         self.drawn = picture;
+        self.entry.iter_mut().for_each(|entry| entry.scrolled_away());
         say(format_args!("\n{}", self.drawn))
     }
 
     fn view(&self) -> GameView {
         self.live.current().position.as_ref().and_then(|position| position.view.clone()).unwrap_or_default()
     }
+}
+
+fn dialogue(view: &GameView, legal: &[Move], partial: bool) -> Box<dyn Dialogue> {
+    match view.json_text() {
+        Some(_) => Box::new(Menu::new(legal, partial)),
+        None => Box::new(Entry::new(board::of(view), legal)),
+    }
+}
+
+fn a_bot_is_to_move(table: &Match) -> bool {
+    let to_move = table.position.iter().flat_map(|position| &position.seats_to_move);
+    to_move.filter_map(|&seat| table.seats.get(seat as usize)).any(|seat| seat.bot() != BotLevel::Unspecified)
 }

@@ -37,7 +37,7 @@ pub fn read(path: &Path) -> anyhow::Result<ExportMatchResponse> {
 }
 
 /// A byte order mark decides. Without one, JSON starts with an ASCII character, whose zero byte gives UTF-16 away.
-/// Only names can be outside ASCII, so a wrong guess at a legacy code page changes no verdict.
+/// A wrong guess at a legacy code page garbles names, or fails a game's own text. It never makes a record pass.
 fn decode(bytes: &[u8]) -> String {
     let likely = match bytes {
         [0, _, ..] => UTF_16BE,

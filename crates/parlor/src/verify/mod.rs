@@ -2,7 +2,9 @@
 
 mod difference;
 mod file;
+mod play;
 mod replay;
+mod rulebook;
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +12,8 @@ use anyhow::{Context, ensure};
 use base64::Engine;
 use parlor_games::Catalog;
 use parlor_proto::v1::{ExportMatchRequest, ExportMatchResponse};
-pub use replay::check;
+pub use replay::{check, revealed_commitment};
+pub use rulebook::Rulebook;
 
 use crate::remote::Remote;
 use crate::terminal::{self, plain, say};
@@ -22,6 +25,9 @@ pub struct Args {
     record: PathBuf,
     #[command(flatten)]
     remote: Remote,
+    /// A folder of game files, among which the match's own is found by its hash
+    #[arg(long, env = "PARLOR_GAMES_DIR", value_name = "DIR")]
+    games_dir: Option<PathBuf>,
     /// Opens a closed table
     #[arg(long, env = "PARLOR_INVITE_CODE", value_name = "CODE")]
     invite_code: Option<String>,
@@ -30,10 +36,12 @@ pub struct Args {
     commitment: Option<[u8; 32]>,
 }
 
-pub fn run(args: Args, _catalog: Catalog) -> anyhow::Result<()> {
+pub fn run(args: Args, catalog: Catalog) -> anyhow::Result<()> {
     terminal::run(async {
         let record = args.fetch().await?;
-        let checked = check(&record).context("not verified")?;
+        let rulebook = Rulebook { catalog, folder: args.games_dir.clone() };
+        let rules = rulebook.rules_of(record.r#match.as_ref().context("not verified: the record holds no match")?);
+        let checked = rules.and_then(|rules| check(&record, &*rules)).context("not verified")?;
         ensure!(
             args.commitment.is_none_or(|seen| seen == checked.commitment),
             "not verified: the record's commitment is {}, not the one that you saw",
