@@ -10,9 +10,10 @@ lint-deploy: python-tools ## Check the chart, the workflow and the Python in dep
 	@$(WITH_PYTHON) cd deploy && ruff format --check && ruff check \
 		&& mypy api_reference.py $(filter-out tests/test_%,$(patsubst deploy/%,%,$(wildcard deploy/tests/*.py)))
 
+# Much of a test is waiting, for a drain or a heartbeat, so two files run side by side.
 test-deploy: build python-tools ## Install the chart on a real API server, and run it and Compose as processes (Linux)
 	@scripts/need docker-compose etcd helm kube-apiserver kubectl promtool redis-server traefik
-	@$(WITH_PYTHON) cd deploy && pytest --quiet $(ARGS)
+	@$(WITH_PYTHON) cd deploy && pytest --quiet --numprocesses 2 --dist loadfile $(ARGS)
 
 deny: ## Check the dependencies' licences, duplicates and sources
 	@scripts/need cargo-deny

@@ -1,16 +1,28 @@
 """A real kube-apiserver and etcd on loopback, with no nodes and no controllers."""
 
+import http.client
 import json
+import re
 import secrets
+import ssl
 import subprocess
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from machines import DEPLOY, Machine, Network, output, run
+from machines import DEPLOY, PATIENCE, Machine, Network, output, run, wait_for
 
 CHART = DEPLOY / "helm" / "parlor"
+# Where the kinds that tests read are served, apart from those that `ApiServer.define` adds.
+_BUILT_IN = {
+    "configmap": "/api/v1",
+    "secret": "/api/v1",
+    "service": "/api/v1",
+    "deployment": "/apis/apps/v1",
+    "statefulset": "/apis/apps/v1",
+}
 
 
 def rendered(*flags: str | Path) -> dict[str, Any]:
@@ -29,6 +41,10 @@ def make_certificate(folder: Path, name: str, host: str, authority: str | None =
         kind = "IP" if host[0].isdigit() else "DNS"
         command += ["-addext", f"subjectAltName={kind}:{host}", "-addext", "basicConstraints=CA:FALSE"]
     output(run(*command))
+
+
+def _plural(kind: str) -> str:
+    return f"{kind.lower()}s".replace("policys", "policies").replace("classs", "classes")
 
 
 class ApiServer:
@@ -65,15 +81,35 @@ class ApiServer:
         (folder / "kubeconfig").write_text(json.dumps(config))
         (folder / "kubeconfig").chmod(0o600)
         self.env = {"HOME": str(folder), "KUBECONFIG": str(folder / "kubeconfig")}
-        api.wait_until("ready", lambda: not run("kubectl", "get", "--raw=/readyz", env=self.env).returncode)
+        self.groups = dict(_BUILT_IN)
+        self._address, self._token = api.address, token
+        self._trust = ssl.create_default_context(cafile=folder / "ca.crt")
+        self._trust.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        api.wait_until("ready", self._is_ready)
         self.define("monitoring.coreos.com", "PrometheusRule", "ServiceMonitor")
         self.define("gateway.networking.k8s.io", "GRPCRoute", "HTTPRoute")
 
+    def request(self, path: str, create: Any = None) -> bytes:
+        """Reads, or creates an object. Starting kubectl would take far longer than the call does."""
+        headers = {"authorization": f"Bearer {self._token}", "content-type": "application/json"}
+        with closing(http.client.HTTPSConnection(self._address, 6443, timeout=PATIENCE, context=self._trust)) as api:
+            api.request("POST" if create else "GET", path, create and json.dumps(create), headers)
+            response = api.getresponse()
+            body = response.read()
+        if response.status >= 300 or response.getheader("warning"):
+            raise http.client.HTTPException(f"{path}: {response.status} {response.getheader('warning', '')} {body!r}")
+        return body
+
+    def _is_ready(self) -> bool:
+        try:
+            return self.request("/readyz") == b"ok"
+        except (OSError, http.client.HTTPException):
+            return False
+
     def define(self, group: str, *kinds: str, version: str = "v1", scope: str = "Namespaced") -> None:
         """Makes kinds from other projects known, without their schemas."""
-        definitions = []
         for kind in kinds:
-            plural = f"{kind.lower()}s".replace("policys", "policies").replace("classs", "classes")
+            plural = _plural(kind)
             schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
             definition = {
                 "apiVersion": "apiextensions.k8s.io/v1",
@@ -86,8 +122,17 @@ class ApiServer:
                     "versions": [{"name": version, "served": True, "storage": True, "schema": schema}],
                 },
             }
-            definitions.append(json.dumps(definition))
-        output(run("kubectl", "create", "-f-", env=self.env, stdin="\n".join(definitions)))
+            self.request("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", create=definition)
+            self.groups[kind.lower()] = f"/apis/{group}/{version}"
+        # The kinds are served a moment after they were made, and Helm must find them.
+        wait_for(f"{group} to be served", lambda: set(map(_plural, kinds)) <= self._served(group))
+
+    def _served(self, group: str) -> set[str]:
+        return set(
+            re.findall(
+                rf"^(\w+)\.{group}$", run("kubectl", "api-resources", "-o=name", env=self.env).stdout, re.MULTILINE
+            )
+        )
 
 
 class Namespace:
@@ -96,15 +141,17 @@ class Namespace:
     def __init__(self, server: ApiServer, name: str) -> None:
         self.name = name
         self.env = server.env
+        self._server = server
         labels = {f"pod-security.kubernetes.io/{mode}": "restricted" for mode in ("enforce", "warn")}
         namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": labels}}
-        self.kubectl("create", "-f-", stdin=json.dumps(namespace))
+        server.request("/api/v1/namespaces", create=namespace)
 
     def kubectl(self, *arguments: str, stdin: str = "") -> str:
         return output(run("kubectl", "-n", self.name, "--warnings-as-errors", *arguments, env=self.env, stdin=stdin))
 
     def get(self, kind: str, name: str = "parlor") -> Any:
-        return json.loads(self.kubectl("get", kind, name, "-o", "json"))
+        path = f"{self._server.groups[kind.lower()]}/namespaces/{self.name}/{_plural(kind)}/{name}"
+        return json.loads(self._server.request(path))
 
     def helm(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
         return run("helm", "-n", self.name, *arguments, env=self.env)
