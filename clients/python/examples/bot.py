@@ -4,11 +4,15 @@ import random
 import sys
 
 import parlor
-from parlor.v1.match_pb2 import BOT_LEVEL_EASY
+from parlor.v1.match_pb2 import BOT_LEVEL_EASY, END_REASON_GAME_FAULT
 
 
-def choose(match: parlor.Match) -> parlor.Move:
-    """Put your strategy here. `match.position.view` is all that your seat may see."""
+def choose(match: parlor.Match) -> parlor.Move | parlor.Json:
+    """Put your strategy here. `match.position.view` is all that your seat may see.
+
+    For a studio's own game, `parlor.view(match)` and `parlor.legal_moves(match)` give plain values.
+    You may return one of those, too.
+    """
     return random.choice(match.position.legal_moves)
 
 
@@ -20,7 +24,11 @@ def main(game: str, server: str = "http://127.0.0.1:50051") -> None:
             client.add_bot(match.id, seat, BOT_LEVEL_EASY)
         print(f"playing match {match.id}", flush=True)
         match = client.play(match.id, choose)
+        if match.outcome.reason == END_REASON_GAME_FAULT:
+            sys.exit("error: a bug in the game stopped the match; the server's log says where")
         print(f"places by seat: {list(match.outcome.places)}")
+        if match.outcome.scores:
+            print(f"scores by seat: {list(match.outcome.scores)}")
 
 
 if __name__ == "__main__":

@@ -44,9 +44,15 @@ class Server:
 
 
 @pytest.fixture
-def server(tmp_path: Path) -> Iterator[Server]:
+def server_flags() -> list[str]:
+    """A test module may override this."""
+    return []
+
+
+@pytest.fixture
+def server(tmp_path: Path, server_flags: list[str]) -> Iterator[Server]:
     server = Server(tmp_path / "data")
-    server.start()
+    server.start(*server_flags)
     yield server
     server.kill()
 

@@ -15,6 +15,7 @@ from parlor._errors import (
     Unavailable,
 )
 from parlor._following import Update
+from parlor._json import Json, legal_moves, value, view
 from parlor.v1.game_pb2 import Move
 from parlor.v1.match_pb2 import Match
 
@@ -24,6 +25,7 @@ __all__ = [
     "FailedPrecondition",
     "HistoryChanged",
     "InvalidArgument",
+    "Json",
     "Match",
     "Move",
     "NotFound",
@@ -34,4 +36,7 @@ __all__ = [
     "Unauthenticated",
     "Unavailable",
     "Update",
+    "legal_moves",
+    "value",
+    "view",
 ]

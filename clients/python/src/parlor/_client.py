@@ -2,7 +2,7 @@
 
 import secrets
 import uuid
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
 from typing import Self
 
@@ -11,6 +11,7 @@ import grpc
 from parlor import _following, _playing
 from parlor._connection import Connection, Request, Response, open_channel
 from parlor._following import Update
+from parlor._json import Json, to_options
 from parlor.v1 import match_service_pb2 as matches
 from parlor.v1 import player_service_pb2 as players
 from parlor.v1.event_pb2 import Event
@@ -114,14 +115,14 @@ class Client:
         game_id: str,
         *,
         seat_count: int = 0,
-        options: GameOptions | None = None,
+        options: GameOptions | Mapping[str, Json] | None = None,
         settings: TableSettings | None = None,
     ) -> Match:
-        """Opens a table, and takes seat 0."""
+        """Opens a table, and takes seat 0. A studio's own game takes its options as a dict."""
         request = matches.CreateMatchRequest(
             game_id=game_id,
             seat_count=seat_count,
-            options=options,
+            options=to_options(options),
             settings=settings,
             request_id=str(uuid.uuid4()),
             entropy=secrets.token_bytes(32),
@@ -129,13 +130,18 @@ class Client:
         return self.call(self.matches.CreateMatch, request).match
 
     def quick_match(
-        self, game_id: str, *, seat_count: int = 0, options: GameOptions | None = None, rated: bool = False
+        self,
+        game_id: str,
+        *,
+        seat_count: int = 0,
+        options: GameOptions | Mapping[str, Json] | None = None,
+        rated: bool = False,
     ) -> Match:
         """Sits down with others who want the same game. Go on to `play`, or the table is given up."""
         request = matches.QuickMatchRequest(
             game_id=game_id,
             seat_count=seat_count,
-            options=options,
+            options=to_options(options),
             rated=rated,
             request_id=str(uuid.uuid4()),
             entropy=secrets.token_bytes(32),
@@ -158,8 +164,11 @@ class Client:
         request = matches.GetMatchRequest(match_id=match_id, invite_code=invite_code)
         return self.call(self.matches.GetMatch, request).match
 
-    def submit_move(self, match: Match, move: Move) -> Event:
-        """Makes a move that was chosen from this snapshot. Raises `StaleSequence` if its decision has passed."""
+    def submit_move(self, match: Match, move: Move | Json) -> Event:
+        """Makes a move that was chosen from this snapshot. Raises `StaleSequence` if its decision has passed.
+
+        A studio's own game also takes a plain value. A `str` is a JSON string, not JSON text, and `None` is null.
+        """
         return _playing.submit_move(self._connection, match, move)
 
     def follow(self, match_id: str, *, invite_code: str = "") -> Generator[Update, None, None]:
@@ -167,6 +176,6 @@ class Client:
         with closing(_following.follow(self._connection, match_id, invite_code)) as updates:
             yield from (update for update in updates if update is not None)
 
-    def play(self, match_id: str, choose: Callable[[Match], Move]) -> Match:
+    def play(self, match_id: str, choose: Callable[[Match], Move | Json]) -> Match:
         """Plays the caller's seat, asking `choose` whenever it has legal moves. Returns the match once it is over."""
         return _playing.play(self._connection, match_id, choose)

@@ -32,7 +32,7 @@ class InvalidArgument(ParlorError):
 
 
 class FailedPrecondition(ParlorError):
-    """Not now, as with `NOT_YOUR_TURN` or `MATCH_FULL`."""
+    """Not now, as with `NOT_YOUR_TURN` or `MATCH_FULL`; or `GAME_FAULT`, a bug in a studio's own game."""
 
 
 class StaleSequence(ParlorError):

@@ -6,6 +6,7 @@ from contextlib import closing
 from parlor._connection import Connection
 from parlor._errors import HistoryChanged, ParlorError
 from parlor._following import follow, is_over
+from parlor._json import Json, to_move
 from parlor.v1.event_pb2 import Event
 from parlor.v1.game_pb2 import Move
 from parlor.v1.match_pb2 import Match
@@ -16,13 +17,15 @@ from parlor.v1.match_service_pb2_grpc import MatchServiceStub
 _OVERTAKEN = {"MATCH_NOT_RUNNING", "NOT_SEATED", "NOT_YOUR_TURN", "STALE_SEQUENCE"}
 
 
-def submit_move(connection: Connection, match: Match, move: Move) -> Event:
+def submit_move(connection: Connection, match: Match, move: Move | Json) -> Event:
     """Makes the move once, however often the request has to be sent."""
-    request = SubmitMoveRequest(match_id=match.id, move=move, expected_sequence=match.sequence, expected_tag=match.tag)
+    request = SubmitMoveRequest(
+        match_id=match.id, move=to_move(move), expected_sequence=match.sequence, expected_tag=match.tag
+    )
     return connection.call(MatchServiceStub(connection.channel).SubmitMove, request).event
 
 
-def play(connection: Connection, match_id: str, choose: Callable[[Match], Move]) -> Match:
+def play(connection: Connection, match_id: str, choose: Callable[[Match], Move | Json]) -> Match:
     """Plays to the end, going along if the table is merged into another while it waits."""
     while True:
         match = _play_from_snapshot(connection, match_id, choose)
@@ -33,7 +36,7 @@ def play(connection: Connection, match_id: str, choose: Callable[[Match], Move])
         match_id = match.next_match_id
 
 
-def _play_from_snapshot(connection: Connection, match_id: str, choose: Callable[[Match], Move]) -> Match | None:
+def _play_from_snapshot(connection: Connection, match_id: str, choose: Callable[[Match], Move | Json]) -> Match | None:
     """Returns the match once it is over, or None when a fresh snapshot is needed."""
     moved_at = 0
     with closing(follow(connection, match_id)) as updates:
