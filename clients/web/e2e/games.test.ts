@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
-import { acceptLink, button, DECISIONS, newGame, nextTurn, pieces, play, playBot, resign, spots } from "./player";
+import { acceptLink, button, DECISIONS, newGame, nextTurn, pick, pieces, play, playBot, resign, spots } from "./player";
 import { BINARY } from "./server";
 import { openSite, PLAIN_HOST } from "./site";
 
@@ -104,8 +104,9 @@ test("the check fails for a record whose seed was changed", async (t) => {
 test("a game without a board plays from its list of legal moves", async (t) => {
   const page = await (await openSite(t)).visit("Ada");
   await playBot(page, "Battle Sheep");
+  await page.clock.install();
   await page.goto(`${page.url()}?plain`);
   await button(page, "lay tile (anchor (q 0, r 0), orientation ORIENTATION_UPRIGHT)").waitFor();
-  assert.ok((await play(page, () => spots(page).last().click())) >= 5);
+  assert.ok((await play(page, () => pick(page, spots(page).last()))) >= 5);
   assert.match(await page.getByLabel("Position").innerText(), /phase PHASE_OVER/);
 });

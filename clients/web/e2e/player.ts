@@ -13,7 +13,7 @@ export function spots(page: Page, label = ""): Locator {
   return page.locator(label ? `[data-spot][aria-label^="${label}"]` : "[data-spot]");
 }
 
-export function gameCard(page: Page, title: Title): Locator {
+export function gameCard(page: Page, title: string): Locator {
   return page.getByRole("listitem", { name: title });
 }
 
@@ -23,7 +23,7 @@ export async function playBot(page: Page, title: Title): Promise<void> {
 }
 
 /** Opens a table through the form, picking each labelled choice. */
-export async function newGame(page: Page, title: Title, choices: Record<string, string | true> = {}): Promise<void> {
+export async function newGame(page: Page, title: string, choices: Record<string, string | true> = {}): Promise<void> {
   await button(gameCard(page, title), "New game").click();
   for (const [label, choice] of Object.entries(choices)) {
     if (choice === true) await page.getByLabel(new RegExp(`^${label}`)).check();
@@ -107,6 +107,12 @@ export async function play(page: Page, decide: (page: Page) => Promise<void>, li
     await page.locator(`.table:not([data-sequence="${sequence}"])`).waitFor();
   }
   return made;
+}
+
+/** Picks from the list of legal moves. With `page.clock` installed, it skips the pause that stops a double tap. */
+export async function pick(page: Page, move: Locator): Promise<void> {
+  await page.clock.fastForward(500);
+  await move.click();
 }
 
 /** Every piece on the board, as a screen reader would name it. */

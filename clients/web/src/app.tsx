@@ -1,7 +1,7 @@
 // The frame around every screen.
 
 import { useEffect } from "preact/hooks";
-import { titleOf } from "./api/catalog";
+import { refreshCatalog, titleOf } from "./api/catalog";
 import { notices } from "./api/notices";
 import { playerId } from "./api/session";
 import { AccountButton } from "./lobby/account";
@@ -22,6 +22,7 @@ export function App() {
   const title = turn && "match" in turn ? `Your turn in ${titleOf(turn.match.gameId)} · Parlor` : "Parlor";
   useEffect(() => void (document.title = title), [title]);
   useEffect(() => {
+    refreshCatalog();
     scrollTo(0, 0);
     document.querySelector("main")?.focus({ preventScroll: true });
   }, [screen, ticket.matchId]);

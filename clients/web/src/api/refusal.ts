@@ -2,6 +2,7 @@
 
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { ErrorReason } from "../gen/parlor/v1/error_pb";
+import { sentence } from "../ui/words";
 
 /** Whether the server refused the call for one of these reasons. */
 export function refusedFor(error: unknown, ...reasons: (keyof typeof ErrorReason)[]): boolean {
@@ -29,5 +30,6 @@ export function isPassing(error: unknown, ...limits: (keyof typeof ErrorReason)[
 export function explain(error: unknown): string {
   if (!(error instanceof ConnectError)) return error instanceof Error ? error.message : "Something went wrong.";
   if (!reasonOf(error) && isPassing(error)) return "The server cannot be reached. Try again in a moment.";
-  return error.rawMessage.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, ".");
+  if (refusedFor(error, "GAME_FAULT")) return "The game ran into a bug of its own, so nothing was changed.";
+  return sentence(error.rawMessage.replace(/^./, (first) => first.toUpperCase()));
 }

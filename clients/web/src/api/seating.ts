@@ -11,6 +11,7 @@ import type {
   Match,
   QuickMatchRequestSchema,
 } from "./proto";
+import { refusedFor } from "./refusal";
 import { retrying } from "./retry";
 import { ensurePlayer } from "./session";
 
@@ -31,13 +32,20 @@ export function join(request: Fields<typeof JoinMatchRequestSchema>): Promise<Ma
 
 /** Opens a table, with bots in its last seats. */
 export async function openTable(request: Fields<typeof CreateMatchRequestSchema>, bots: BotLevel[]): Promise<Match> {
-  const { id: matchId } = await sitDown((entropy, requestId) =>
-    matches.createMatch({ ...request, entropy, requestId }),
-  );
+  const opened = await sitDown((entropy, requestId) => matches.createMatch({ ...request, entropy, requestId }));
+  // A table of one seat starts at once.
+  if (opened.seats.length === 1) return opened;
+  const matchId = opened.id;
   // Entropy given after the commitment is one that the server could not pick its seed to suit.
   const match = await join({ matchId });
-  for (const [index, level] of bots.entries()) {
-    await retrying(() => matches.addBot({ matchId, level, seat: match.seats.length - 1 - index }));
+  try {
+    for (const [index, level] of bots.entries()) {
+      await retrying(() => matches.addBot({ matchId, level, seat: match.seats.length - 1 - index }));
+    }
+  } catch (error) {
+    // A game that cannot start would leave the player with a table that waits for ever.
+    if (refusedFor(error, "GAME_FAULT")) await retrying(() => matches.leaveMatch({ matchId }));
+    throw error;
   }
   return match;
 }

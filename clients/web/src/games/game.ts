@@ -21,7 +21,11 @@ export interface BoardProps {
   /** The move that led here, to be animated once. Unset after a snapshot. */
   last: LastMove | undefined;
   name: NameOf;
+  /** Of all seats. */
+  names: string[];
   play: (move: Move) => void;
+  /** Set if the game may take moves that it does not list. Throws the refusal. */
+  playTyped?: (move: Move) => Promise<void>;
 }
 
 interface Wording {
@@ -39,12 +43,12 @@ export interface GameOption {
 
 export interface GameUi {
   blurb: string;
-  Cover: FunctionComponent;
+  Cover: FunctionComponent<{ title: string }>;
   rules: [topic: string, text: string][];
   options: GameOption[];
   Board: FunctionComponent<BoardProps>;
   /** Completes a sentence that begins with the mover's name. `view` is the one after the move. */
-  narrate(moved: Moved, view: GameView | undefined, name: NameOf): string;
+  narrate(moved: Moved, view: GameView | undefined, name: NameOf, names: string[]): string;
   narrateStart?(view: GameView | undefined, name: NameOf): string;
   /** How many milliseconds it takes to follow the move. */
   duration(moved: Moved): number;

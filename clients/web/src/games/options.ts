@@ -1,4 +1,4 @@
-// Converts between a game's options and the form's ticks, by way of protobuf's JSON.
+// Converts between a built-in game's options and the form's ticks, by way of protobuf's JSON.
 
 import { fromJson, toJson } from "@bufbuild/protobuf";
 import { type GameOptions, GameOptionsSchema } from "../api/proto";
@@ -11,6 +11,7 @@ export function gameOptions(gameId: string, chosen: Chosen): GameOptions | undef
 }
 
 export function chosenOptions(options: GameOptions | undefined): Chosen {
+  if (options?.game.case === "json") return {};
   const byGame = options && toJson(GameOptionsSchema, options, { useProtoFieldName: true });
   return Object.values((byGame ?? {}) as Record<string, Chosen>)[0] ?? {};
 }

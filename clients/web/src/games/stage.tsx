@@ -51,7 +51,8 @@ export function Stage({ onEscape, children }: { onEscape?: () => void; children:
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key === "Escape") onEscape?.();
     const arrow = ARROWS[event.key];
-    if (!arrow || !stage.current) return;
+    // A field, or a view that scrolls, has its own use for the arrows.
+    if (!arrow || !stage.current || (event.target as Element).closest("input, .plain-view")) return;
     event.preventDefault();
     spotToward(arrow, event.target as Element, spotsIn(stage.current))?.focus();
   };

@@ -52,7 +52,7 @@ function Ranking({ gameId }: { gameId: string }) {
   return (
     <>
       {Boolean(leaders.items?.length) && (
-        <table>
+        <table class="ranking">
           <thead>
             <tr>
               <th>Rank</th>

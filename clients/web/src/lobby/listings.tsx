@@ -118,6 +118,7 @@ function Stage({ match }: { match: Match }) {
   const { yourSeat = -1 } = match;
   if (match.position?.seatsToMove.includes(yourSeat)) return <span class="tag hot">Your turn</span>;
   const place = match.outcome?.places[yourSeat];
+  if (place && match.seats.length === 1) return <span class="tag">Finished</span>;
   if (isOver(match)) return <span class="tag">{place ? `${ordinal(place)} place` : "No result"}</span>;
   const open = match.seats.filter((seat) => seat.open).length;
   return open > 0 ? <span class="tag">{counted(open, "open seat")}</span> : null;

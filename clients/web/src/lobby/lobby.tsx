@@ -1,7 +1,7 @@
 // The first screen: the games, and the tables that are open.
 
-import { useState } from "preact/hooks";
-import { catalog } from "../api/catalog";
+import { useEffect, useState } from "preact/hooks";
+import { catalog, refreshCatalog } from "../api/catalog";
 import { matches } from "../api/clients";
 import { Access, BotLevel, type Game } from "../api/proto";
 import { retrying } from "../api/retry";
@@ -10,11 +10,24 @@ import { uiFor } from "../games";
 import { goToMatch, linkTo } from "../route";
 import { Action, Form } from "../ui/action";
 import { Field } from "../ui/fields";
+import { useTicks } from "../ui/ticks";
+import { counted } from "../ui/words";
 import { Entrance } from "./account";
 import { Listings } from "./listings";
 import { NewGame } from "./new-game";
 
+const REFRESH_MS = 8000;
+
 export function Lobby() {
+  const ticks = useTicks(REFRESH_MS);
+  useEffect(() => {
+    if (ticks > 0) refreshCatalog();
+  }, [ticks]);
+  // An author comes back from saving a game's file.
+  useEffect(() => {
+    addEventListener("focus", refreshCatalog);
+    return () => removeEventListener("focus", refreshCatalog);
+  }, []);
   return (
     <>
       <section class="welcome">
@@ -40,24 +53,26 @@ function GameCard({ game }: { game: Game }) {
   const [creating, setCreating] = useState(false);
   const { id: gameId, title, minSeats, maxSeats } = game;
   const { Cover, blurb } = uiFor(gameId);
+  const alone = maxSeats === 1;
+  const seatCount = alone ? 1 : Math.max(minSeats, 2);
   const playBots = () =>
     openTable(
-      { gameId, settings: { access: Access.INVITED, turnTimeout: {} } },
-      Array<BotLevel>(minSeats - 1).fill(BotLevel.EASY),
+      { gameId, seatCount, settings: { access: Access.INVITED, turnTimeout: {} } },
+      Array<BotLevel>(seatCount - 1).fill(BotLevel.EASY),
     );
   return (
     <li class="card game" aria-label={title}>
-      <Cover />
+      <Cover title={title} />
       <div class="about">
         <h2>{title}</h2>
-        <small>{minSeats === maxSeats ? minSeats : `${minSeats} to ${maxSeats}`} players</small>
+        <small>{minSeats === maxSeats ? counted(minSeats, "player") : `${minSeats} to ${maxSeats} players`}</small>
         <p>{blurb}</p>
       </div>
       <div class="ways">
         <Action class="primary" run={() => playBots().then(goToMatch)}>
-          Play a bot
+          {alone ? "Play" : "Play a bot"}
         </Action>
-        <Action run={() => quickMatch({ gameId }).then(goToMatch)}>Quick match</Action>
+        {!alone && <Action run={() => quickMatch({ gameId, seatCount }).then(goToMatch)}>Quick match</Action>}
         <button type="button" onClick={() => setCreating(true)}>
           New game
         </button>

@@ -1,11 +1,13 @@
 // The form that opens a table, or looks for one with the same wishes.
 
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
+import { refreshCatalog } from "../api/catalog";
 import { Access, BotLevel, type Game, OnTimeout } from "../api/proto";
 import { openTable, quickMatch } from "../api/seating";
 import { accountsAllowed, hasAccount } from "../api/session";
 import { uiFor } from "../games";
 import { type Chosen, gameOptions } from "../games/options";
+import { enteredOptions, type Entries, OptionFields } from "../games/plain/options";
 import { goToMatch } from "../route";
 import { Form } from "../ui/action";
 import { Dialog } from "../ui/dialog";
@@ -31,18 +33,25 @@ function numbers(from: number, to: number) {
 }
 
 export function NewGame({ game, onClose }: { game: Game; onClose: () => void }) {
-  const [seatCount, setSeatCount] = useState(game.minSeats);
+  const [wantedSeats, setSeatCount] = useState(game.minSeats);
   const [wantedBots, setBots] = useState(0);
   const [level, setLevel] = useState(BotLevel.MEDIUM);
   const [access, setAccess] = useState(Access.EVERYONE);
   const [seconds, setSeconds] = useState(300);
   const [onTimeout, setOnTimeout] = useState(OnTimeout.STAND_IN);
-  const [rated, setRated] = useState(false);
+  const [wantsRated, setRated] = useState(false);
   const [chosen, setChosen] = useState<Chosen>({});
+  const [entries, setEntries] = useState<Entries>(new Map());
+  useEffect(refreshCatalog, []);
+  // The game may be another version by now.
+  const seatCount = Math.min(Math.max(wantedSeats, game.minSeats), game.maxSeats);
+  const company = seatCount > 1;
+  const rated = wantsRated && company;
   const bots = rated ? 0 : Math.min(wantedBots, seatCount - 1);
 
   const submit = async (field: (name: string) => string) => {
-    const wishes = { gameId: game.id, seatCount, options: gameOptions(game.id, chosen) };
+    const options = gameOptions(game.id, chosen) ?? enteredOptions(game, entries);
+    const wishes = { gameId: game.id, seatCount, options };
     const rating = (name: string) => (field(name) ? Number(field(name)) : undefined);
     const settings = {
       access,
@@ -68,22 +77,34 @@ export function NewGame({ game, onClose }: { game: Game; onClose: () => void }) 
             value={seatCount}
             onChange={setSeatCount}
           />
-          <Select label="Who may join" choices={ACCESS} value={access} onChange={setAccess} />
-          {!rated && <Select label="Bots" choices={numbers(0, seatCount - 1)} value={bots} onChange={setBots} />}
-          {!rated && <Select label="Level of the bots" choices={BOT_LEVELS} value={level} onChange={setLevel} />}
+          <Select
+            label={company ? "Who may join" : "Who may watch"}
+            choices={ACCESS}
+            value={access}
+            onChange={setAccess}
+          />
+          {company && !rated && (
+            <Select label="Bots" choices={numbers(0, seatCount - 1)} value={bots} onChange={setBots} />
+          )}
+          {company && !rated && (
+            <Select label="Level of the bots" choices={BOT_LEVELS} value={level} onChange={setLevel} />
+          )}
           <Select label="Time per move" choices={CLOCKS} value={seconds} onChange={setSeconds} />
           {!rated && <Select label="If time runs out" choices={TIMEOUTS} value={onTimeout} onChange={setOnTimeout} />}
         </div>
-        <div class="pairs">
-          <Field label="Lowest rating">
-            <input name="minRating" type="number" min={0} max={9999} placeholder="Any" />
-          </Field>
-          <Field label="Highest rating">
-            <input name="maxRating" type="number" min={0} max={9999} placeholder="Any" />
-          </Field>
-        </div>
+        {company && (
+          <div class="pairs">
+            <Field label="Lowest rating">
+              <input name="minRating" type="number" min={0} max={9999} placeholder="Any" />
+            </Field>
+            <Field label="Highest rating">
+              <input name="maxRating" type="number" min={0} max={9999} placeholder="Any" />
+            </Field>
+          </div>
+        )}
         <Options gameId={game.id} chosen={chosen} onChange={setChosen} />
-        {accountsAllowed.value && (
+        <OptionFields game={game} entries={entries} onChange={setEntries} />
+        {company && accountsAllowed.value && (
           <Choice
             label="Rated"
             hint={
@@ -96,7 +117,7 @@ export function NewGame({ game, onClose }: { game: Game; onClose: () => void }) 
         )}
         <div class="row end reversed">
           <button class="primary">Open table</button>
-          {bots === 0 && (
+          {company && bots === 0 && (
             <button name="quick" value="yes" title="Meet others who want these seats and rules">
               Quick match
             </button>

@@ -1,8 +1,10 @@
 // A table's settings in words.
 
+import { gameById } from "../api/catalog";
 import { Access, BotLevel, type Match, type TableSettings } from "../api/proto";
 import { uiFor } from "../games";
 import { chosenOptions } from "../games/options";
+import { summarize } from "../games/plain/options";
 import { roughly } from "../ui/words";
 
 export const BOT_LEVELS = [
@@ -21,6 +23,7 @@ export function termsOf({ gameId, options, settings }: Match): string {
     settings?.access === Access.INVITED && "Private",
     settings && ratingRange(settings),
     ...uiFor(gameId).options.map(({ field, on, off }) => (chosen[field] ? on : off)?.label),
+    summarize(options, gameById(gameId)),
   ]
     .filter(Boolean)
     .join(" · ");

@@ -27,9 +27,10 @@ function examine(match: Match, events: Event[]): Finding[] {
 
 export function Audit({ match, events }: { match: Match; events: Event[] }) {
   const findings = useMemo(() => examine(match, events), [match]);
+  const passed = match.gameVersion ? "Seed checked in your browser" : "Checked in your browser";
   return (
     <section class="card audit" aria-label="Fair chance">
-      <h2>{findings.every(([holds]) => holds) ? "Checked in your browser" : "The check failed"}</h2>
+      <h2>{findings.every(([holds]) => holds) ? passed : "The check failed"}</h2>
       <ul>
         {findings.map(([holds, claim]) => (
           <li key={claim} class={holds ? "holds" : "fails"}>
@@ -37,6 +38,12 @@ export function Audit({ match, events }: { match: Match; events: Event[] }) {
           </li>
         ))}
       </ul>
+      {match.gameVersion && (
+        <p>
+          The moves and draws are not checked here, as that takes the game's code. Save the record, and give it to{" "}
+          <code>parlor verify</code>.
+        </p>
+      )}
       {match.fairness && (
         <details>
           <summary>Seed and commitment</summary>

@@ -1,25 +1,36 @@
 // The parts that a live table and a replay have in common.
 
 import { useState } from "preact/hooks";
-import { titleOf } from "../api/catalog";
+import { fateOf, titleOf } from "../api/catalog";
 import type { Match } from "../api/proto";
 import { uiFor } from "../games";
+import { optionsIn } from "../games/plain/json";
+import { TableOptions } from "../games/plain/options";
 import { termsOf } from "../lobby/terms";
 import { Dialog } from "../ui/dialog";
 import { SeatMark } from "../ui/seat";
+import { sentence } from "../ui/words";
 import type { Line } from "./story";
+
+const FATES = {
+  same: "",
+  changed: "The game has been changed since this table was opened. The table keeps its rules.",
+  gone: "The server no longer offers this game. The table keeps its rules.",
+};
 
 export function Heading({ match }: { match: Match }) {
   const [open, setOpen] = useState(false);
   const { rules } = uiFor(match.gameId);
   const title = titleOf(match.gameId);
+  const fate = FATES[fateOf(match)];
   return (
     <header class="heading">
       <div>
         <h1>{title}</h1>
         <p class="terms">{termsOf(match)}</p>
+        {fate && <p class="terms">{fate}</p>}
       </div>
-      {rules.length > 0 && (
+      {(rules.length > 0 || optionsIn(match.options).length > 0) && (
         <button type="button" onClick={() => setOpen(true)}>
           Rules
         </button>
@@ -27,13 +38,14 @@ export function Heading({ match }: { match: Match }) {
       {open && (
         <Dialog title={`How to play ${title}`} onClose={() => setOpen(false)}>
           <dl class="rules">
-            {[...rules, ["At this table", `${termsOf(match)}.`]].map(([topic, text]) => (
+            {[...rules, ["At this table", sentence(termsOf(match))]].map(([topic, text]) => (
               <div key={topic}>
                 <dt>{topic}</dt>
                 <dd>{text}</dd>
               </div>
             ))}
           </dl>
+          <TableOptions options={match.options} />
         </Dialog>
       )}
     </header>

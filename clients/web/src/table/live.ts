@@ -55,7 +55,7 @@ export class LiveMatch implements Follower {
     });
   }
 
-  /** Sends a move chosen from the position on the screen. Naming that position makes retries safe. */
+  /** Sends a move chosen from the position on the screen. Naming that position makes retries safe. Throws a refusal. */
   async play(move: Move): Promise<void> {
     const from = this.shown.peek();
     if (!from || this.moving.peek()) return;
@@ -68,7 +68,7 @@ export class LiveMatch implements Follower {
     } catch (error) {
       this.awaited.value = 0;
       const overtaken = refusedFor(error, "STALE_SEQUENCE", "HISTORY_CHANGED");
-      complain(overtaken ? new Error("The game had moved on, so your move was not made.") : error);
+      throw overtaken ? new Error("The game had moved on, so your move was not made.") : error;
     }
   }
 

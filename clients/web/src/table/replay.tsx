@@ -9,7 +9,7 @@ import { explain } from "../api/refusal";
 import { retrying } from "../api/retry";
 import { uiFor } from "../games";
 import { linkTo } from "../route";
-import { seatName } from "../ui/seat";
+import { seatName, seatNames } from "../ui/seat";
 import { Audit } from "./audit";
 import { Absent, Heading, Story } from "./frame";
 import { Seats } from "./seats";
@@ -97,6 +97,7 @@ function Player({ record, final, frames, ticket }: Recording & { ticket: Ticket 
           yourSeat={final.yourSeat}
           last={moved && { sequence: frame.event.sequence, moved }}
           name={(seat) => seatName(frame.match.seats, seat)}
+          names={seatNames(frame.match.seats)}
           play={() => undefined}
         />
         <div class="controls transport">

@@ -6,17 +6,22 @@ import { join } from "../api/seating";
 import { uiFor } from "../games";
 import { Action } from "../ui/action";
 import { SeatMark, seatClass, seatName } from "../ui/seat";
-import { ordinal } from "../ui/words";
+import { ordinal, spellScore } from "../ui/words";
 
 /** With a ticket, a spectator may take over an open seat. */
 export function Seats({ match, ticket }: { match: Match; ticket?: Ticket }) {
   const view = match.position?.view;
   const mayTakeOver = match.yourSeat === undefined && match.state === MatchState.RUNNING;
   return (
-    <ol class="seats" aria-label="Seats">
+    <ol class={match.seats.length > 6 ? "seats many" : "seats"} aria-label="Seats">
       {match.seats.map((seat, index) => {
-        const place = match.outcome?.places[index];
-        const notes = [roleOf(seat, match), view && uiFor(match.gameId).standing(view, index)];
+        const place = match.seats.length > 1 ? match.outcome?.places[index] : undefined;
+        const score = match.outcome?.scores[index];
+        const notes = [
+          roleOf(seat, match),
+          view && uiFor(match.gameId).standing(view, index),
+          score !== undefined && `score ${spellScore(score)}`,
+        ];
         const toMove = match.position?.seatsToMove.includes(index);
         return (
           <li key={index} class={seatClass(index)} aria-current={toMove}>

@@ -2,7 +2,8 @@
 
 import { type Event, EndReason, type Match } from "../api/proto";
 import { uiFor } from "../games";
-import { holderName, seatName } from "../ui/seat";
+import { holderName, seatName, seatNames } from "../ui/seat";
+import { people, sentence, spellScore } from "../ui/words";
 
 export interface Line {
   sequence: number;
@@ -32,7 +33,7 @@ export function lineFor(event: Event, match: Match): Line | undefined {
     case "moved": {
       const { seat, automatic } = kind.value;
       const who = automatic && !match.seats[seat]?.bot ? `A stand-in for ${name(seat)}` : name(seat);
-      return { sequence, seat, text: `${who} ${ui.narrate(kind.value, view, name)}.` };
+      return { sequence, seat, text: sentence(`${who} ${ui.narrate(kind.value, view, name, seatNames(match.seats))}`) };
     }
     case "forfeited": {
       const { seat, timedOut } = kind.value;
@@ -48,11 +49,16 @@ export function lineFor(event: Event, match: Match): Line | undefined {
 /** How a match that is over came out, for its viewer. */
 export function verdict({ outcome, seats, yourSeat }: Match): string {
   if (outcome?.reason === EndReason.MOVE_LIMIT) return "The match was stopped at the move limit.";
+  if (outcome?.reason === EndReason.GAME_FAULT) return "A bug in the game stopped this match. It does not count.";
   const places = outcome?.places ?? [];
   const winners = [...places.keys()].filter((seat) => places[seat] === 1);
   if (winners.length === 0) return "The match was abandoned.";
+  if (places.length === 1) {
+    const [score] = outcome?.scores ?? [];
+    return score === undefined ? "The game is over." : `The game is over, with a score of ${spellScore(score)}.`;
+  }
   if (winners.length === places.length) return "It is a draw.";
   if (winners.length === 1 && winners[0] === yourSeat) return "You win!";
-  const names = winners.map((seat) => seatName(seats, seat)).join(" and ");
+  const names = people(winners.map((seat) => seatName(seats, seat)));
   return `${names} ${winners.length > 1 ? "share the win" : "wins"}.`;
 }

@@ -1,6 +1,7 @@
 // What a player can do besides moving: resign, leave, befriend, and play again.
 
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
+import { fateOf, refreshCatalog } from "../api/catalog";
 import { matches } from "../api/clients";
 import { isOver, type Ticket } from "../api/events";
 import { notices } from "../api/notices";
@@ -92,12 +93,13 @@ function Befriend({ match }: { match: Match }) {
 
 /** Where to go from a match that is over. */
 export function Afterwards({ match, ticket }: { match: Match; ticket: Ticket }) {
+  useEffect(refreshCatalog, []);
   const played = Boolean(match.position?.view);
   const seated = match.yourSeat !== undefined;
   const offered = notices.value.some((notice) => notice.kind === "rematch" && notice.previousMatchId === match.id);
   return (
     <div class="controls">
-      {played && seated && (
+      {played && seated && (offered || fateOf(match) !== "gone") && (
         <Action class="primary" run={() => rematch(match.id).then(goToMatch)}>
           {offered ? "Accept the rematch" : "Rematch"}
         </Action>

@@ -1,12 +1,15 @@
 // The screen of one match, for players and spectators.
 
 import { useEffect, useMemo } from "preact/hooks";
+import { takesTypedMoves } from "../api/catalog";
 import { isOver, type Ticket } from "../api/events";
 import { type Match, MatchState } from "../api/proto";
 import { uiFor } from "../games";
 import { plainUi } from "../games/plain";
 import { linkTo } from "../route";
-import { seatName } from "../ui/seat";
+import { seatName, seatNames } from "../ui/seat";
+import { complain } from "../ui/toast";
+import { people } from "../ui/words";
 import { Clock } from "./clock";
 import { Absent, Heading, Story } from "./frame";
 import { LiveMatch } from "./live";
@@ -50,7 +53,9 @@ export function Table({ ticket, plain }: { ticket: Ticket; plain: boolean }) {
             yourSeat={match.yourSeat}
             last={live.lastMove.value}
             name={(seat) => seatName(match.seats, seat)}
-            play={(move) => void live.play(move)}
+            names={seatNames(match.seats)}
+            play={(move) => void live.play(move).catch(complain)}
+            playTyped={takesTypedMoves(match) ? (move) => live.play(move) : undefined}
           />
         )}
       </section>
@@ -67,5 +72,5 @@ function status(match: Match): string {
   if (isOver(match)) return verdict(match);
   if (match.state === MatchState.WAITING) return match.quick ? "Looking for players…" : "Waiting for players";
   const names = match.position?.seatsToMove.map((seat) => seatName(match.seats, seat)) ?? [];
-  return names.length > 0 ? `${names.join(" and ")} to move` : "The game is over.";
+  return names.length > 0 ? `${people(names)} to move` : "The game is over.";
 }

@@ -1,13 +1,14 @@
 // A table before its game begins: joining, inviting, adding bots and starting early.
 
 import { useState } from "preact/hooks";
-import { catalog } from "../api/catalog";
+import { gameById, titleOf } from "../api/catalog";
 import { matches } from "../api/clients";
 import type { Ticket } from "../api/events";
 import { BotLevel, Friendship, type Match } from "../api/proto";
 import { retrying } from "../api/retry";
 import { join } from "../api/seating";
 import { uiFor } from "../games";
+import { TableOptions } from "../games/plain/options";
 import { Entrance } from "../lobby/account";
 import { useFriends } from "../lobby/friends";
 import { BOT_LEVELS } from "../lobby/terms";
@@ -23,9 +24,10 @@ export function WaitingRoom({ match, ticket }: { match: Match; ticket: Ticket })
   const { Cover } = uiFor(match.gameId);
   return (
     <div class="card waiting-room">
-      <Cover />
+      <Cover title={titleOf(match.gameId)} />
       <div class="stack">
         <p>The game begins when {counted(missing, "more player has", "more players have")} sat down.</p>
+        <TableOptions options={match.options} />
         {!own && <Entrance />}
         {!own && match.seats.some((seat) => seat.open) && (
           <Action class="primary" run={() => join(ticket)}>
@@ -69,7 +71,7 @@ function HostTools({ match, seated }: { match: Match; seated: number }) {
   const [level, setLevel] = useState(BotLevel.MEDIUM);
   const matchId = match.id;
   const seat = match.seats.findIndex(({ open }) => open);
-  const fewest = catalog.value.find((game) => game.id === match.gameId)?.minSeats ?? Infinity;
+  const fewest = gameById(match.gameId)?.minSeats ?? Infinity;
   return (
     <>
       {seat >= 0 && !match.settings?.rated && (
@@ -80,7 +82,7 @@ function HostTools({ match, seated }: { match: Match; seated: number }) {
       )}
       {seated >= fewest && (
         <Action class="primary" run={() => retrying(() => matches.startMatch({ matchId }))}>
-          Start with {seated} players
+          Start with {counted(seated, "player")}
         </Action>
       )}
     </>

@@ -4,6 +4,21 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${count} ${count === 1 ? noun : plural}`;
 }
 
+/** Ends the text with a full stop, unless it has an end. */
+export function sentence(text: string): string {
+  return /[.!?…]$/.test(text) ? text : `${text}.`;
+}
+
+/** Names a few people, and counts many. */
+export function people(names: string[]): string {
+  return names.length > 3 ? `${names.length} players` : new Intl.ListFormat("en-GB").format(names);
+}
+
+/** Without the noise that sums of fractions gather. */
+export function spellScore(score: number): string {
+  return String(Number.isInteger(score) ? score : Number(score.toPrecision(12)));
+}
+
 export function ordinal(place: number): string {
   return ["1st", "2nd", "3rd"][place - 1] ?? `${place}th`;
 }

@@ -1,65 +1,57 @@
-// Plays any game without a board: the view as text, and a button for each legal move.
+// The position, and under it the ways to move.
 
-import { type JsonValue, toJson } from "@bufbuild/protobuf";
-import { GameViewSchema, type Move, MoveSchema } from "../api/proto";
-import type { BoardProps, GameUi } from "./game";
-import { Stage } from "./stage";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { BoardProps } from "../game";
+import { Stage } from "../stage";
+import { jsonOf } from "./json";
+import { viewFields } from "./messages";
+import { Moves } from "./moves";
+import { TypedMove } from "./typed-move";
+import { JsonView } from "./view";
 
-function spell(json: JsonValue): string {
-  if (Array.isArray(json)) return `[${json.map(spell).join("; ")}]`;
-  if (json === null || typeof json !== "object") return String(json);
-  return `(${fieldsOf(json).join(", ")})`;
-}
+/** Buttons can turn up under the finger in mid double tap: after a move, or as the table opens. They rest this long. */
+const DOUBLE_TAP_MS = 500;
 
-function fieldsOf(json: JsonValue | undefined): string[] {
-  const fields = Object.entries((json ?? {}) as Record<string, JsonValue>);
-  return fields.map(([name, value]) => `${name.replaceAll("_", " ")} ${spell(value)}`.replace(" ()", ""));
-}
+export function Board({ view, legalMoves, seatsToMove, yourSeat, names, play, playTyped }: BoardProps) {
+  const [resting, setResting] = useState(true);
+  useEffect(() => {
+    if (!resting) return;
+    const timer = setTimeout(() => setResting(false), DOUBLE_TAP_MS);
+    return () => clearTimeout(timer);
+  }, [resting]);
 
-/** The fields of the one game that a message holds. None if the game is newer than this page's stubs. */
-function gameFields(json: JsonValue): string[] {
-  return fieldsOf(Object.values(json as Record<string, JsonValue>)[0]);
-}
-
-const AS_WRITTEN = { useProtoFieldName: true, alwaysEmitImplicit: true };
-
-function spellMove(move: Move): string {
-  return gameFields(toJson(MoveSchema, move, AS_WRITTEN)).join(", ");
-}
-
-function Board({ view, legalMoves, play }: BoardProps) {
-  const lines = gameFields(toJson(GameViewSchema, view, AS_WRITTEN));
+  const json = useMemo(() => jsonOf(view), [view]);
+  const yourTurn = yourSeat !== undefined && seatsToMove.includes(yourSeat);
   return (
     <Stage>
-      <pre class="card plain-view" tabIndex={0} aria-label="Position">
-        {lines.join("\n") || "This page is older than this game, and cannot show its position."}
-      </pre>
-      <div class="controls plain-moves" role="group" aria-label="Legal moves">
-        {legalMoves.map((move, index) => (
-          <button key={index} type="button" data-spot onClick={() => play(move)}>
-            {spellMove(move) || `Move ${index + 1}`}
-          </button>
-        ))}
+      <div class="card plain-view" role="group" tabIndex={0} aria-label="Position">
+        {json === undefined ? (
+          <pre>{viewFields(view) || "This page is older than this game, and cannot show its position."}</pre>
+        ) : (
+          <JsonView value={json} names={names} toMove={seatsToMove} />
+        )}
       </div>
+      {legalMoves.length > 0 && (
+        <Moves
+          moves={legalMoves}
+          names={names}
+          disabled={resting}
+          play={(move) => {
+            setResting(true);
+            play(move);
+          }}
+        />
+      )}
+      {playTyped && yourTurn && (
+        <TypedMove
+          listed={legalMoves}
+          disabled={resting || legalMoves.length === 0}
+          send={(move) => {
+            setResting(true);
+            return playTyped(move);
+          }}
+        />
+      )}
     </Stage>
   );
 }
-
-function Cover() {
-  return (
-    <svg class="cover plain" viewBox="0 0 400 200" aria-hidden="true">
-      <image href="icon.svg" x={150} y={50} width={100} height={100} />
-    </svg>
-  );
-}
-
-export const plainUi: GameUi = {
-  blurb: "Played here from a list of its moves.",
-  Cover,
-  rules: [],
-  options: [],
-  Board,
-  narrate: ({ move }) => (move?.game.case ? `played ${spellMove(move)}` : "moved"),
-  duration: () => 400,
-  standing: () => "",
-};
