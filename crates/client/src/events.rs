@@ -14,6 +14,7 @@ use crate::{Client, Result};
 /// What a match's stream brings.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "callers match on these variants, which a box would break")]
 pub enum Update {
     /// The whole match. It replaces all that came before, which after a store failover may have been lost.
     Snapshot(Match),
