@@ -5,6 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use clap::{Args, FromArgMatches};
+use parlor_games::{Catalog, Rules};
 use parlor_proto::v1::{self, EndReason, ErrorReason, Listing, MatchState, OnTimeout};
 use parlor_server::{Server, Settings, Telemetry};
 use parlor_testbed::Redis;
@@ -14,6 +15,7 @@ use tokio::task::JoinSet;
 use tonic::transport::Endpoint;
 
 use super::*;
+use crate::verify::{self, Rulebook};
 use crate::{Context, Seat};
 
 /// Two seats add to a count in turn, with a die of `SIDES`. Whoever brings it to 20 wins.
@@ -66,6 +68,10 @@ impl<const SIDES: usize> Game for Race<SIDES> {
     }
 }
 
+fn catalog(parlor: Parlor) -> Catalog {
+    RustGames::new(parlor.games).expect("the games are sound").catalog()
+}
+
 /// It stops when it is dropped.
 struct Replica {
     anonymous: Player,
@@ -83,8 +89,7 @@ impl Replica {
     }
 
     async fn start(settings: Settings, parlor: Parlor) -> Self {
-        let catalog = RustGames::new(parlor.games).expect("the games are sound").catalog();
-        let server = Server::bind_with(settings, catalog).await.expect("the server starts");
+        let server = Server::bind_with(settings, catalog(parlor)).await.expect("the server starts");
         let channel = Endpoint::from_shared(server.url()).expect("a URL").connect_lazy();
         let mut serving = JoinSet::new();
         serving.spawn(async { server.run(std::future::pending()).await.expect("the server runs") });
@@ -129,7 +134,7 @@ fn a_bad_declaration_or_a_version_given_twice_is_refused() {
 #[test]
 fn the_game_to_test_is_the_last_version_and_a_path_is_a_file() {
     let games = RustGames::new(Parlor::new().game::<Old>().game::<New>().games).unwrap();
-    let found = |typed| games.unless_file(typed).map(|game| game.map(parlor_games::Rules::version));
+    let found = |typed| games.unless_file(typed).map(|game| game.map(Rules::version));
     assert_eq!((found("Dice Race").unwrap(), found("dice_race.js").unwrap()), (Some("d6"), None));
     assert!(found("dice").unwrap_err().to_string().ends_with("give a .js file, or one of dice_race"));
 }
@@ -141,7 +146,7 @@ fn the_kit_fails_a_test_with_the_fault_and_its_seed() {
 }
 
 #[tokio::test]
-async fn a_match_keeps_its_version_and_a_new_table_gets_the_last() {
+async fn a_match_is_played_and_verified_by_its_own_version_and_a_new_table_gets_the_last() {
     let redis = Redis::start().await;
     let before = Replica::on(&redis, Parlor::new().game::<Old>(), &[]).await;
     let (old, players) = before.running(table("dice_race", 2)).await;
@@ -157,7 +162,7 @@ async fn a_match_keeps_its_version_and_a_new_table_gets_the_last() {
 
     for ((id, players), sides) in [(old, "4"), (new, "6")] {
         let finished = play_out(&id, &players, 1).await;
-        assert_eq!((finished.state(), finished.game_version), (MatchState::Finished, format!("d{sides}")));
+        assert_eq!((finished.state(), &finished.game_version), (MatchState::Finished, &format!("d{sides}")));
         let record = players[0].export(&id).await.unwrap();
         let effect = |event: &v1::Event| match event.kind.clone()? {
             v1::event::Kind::Moved(moved) => moved.effect?.game,
@@ -166,6 +171,13 @@ async fn a_match_keeps_its_version_and_a_new_table_gets_the_last() {
         let mut effects: Vec<_> = record.events.iter().filter_map(effect).collect();
         effects.dedup();
         assert_eq!(effects, [v1::game_effect::Game::Json(sides.into())]);
+
+        let verified_by = |parlor| {
+            let rules = Rulebook { catalog: catalog(parlor), folder: None }.rules_of(&finished)?;
+            verify::check(&record, &*rules).map(drop)
+        };
+        verified_by(Parlor::new().game::<Old>().game::<New>()).unwrap();
+        assert!(verified_by(Parlor::new().game::<Broken>()).unwrap_err().to_string().contains("lacks version"));
     }
 }
 
