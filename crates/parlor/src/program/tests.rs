@@ -228,7 +228,10 @@ async fn a_replica_without_the_version_fires_no_clock_and_lets_the_match_expire(
     let outcome = eventually("the end", async || ann.list(Listing::Mine).await.unwrap().pop()?.outcome).await;
     assert_eq!(outcome.reason(), EndReason::Abandoned, "the clock would have made Ann forfeit");
 
-    let _tidier = Replica::on(&redis, Parlor::new(), &["--ended-retention=1s"]).await;
+    // Replicas share the work of applying a shorter retention, so none may keep the longer one.
+    lacking.stop().await;
+    let lacking = Replica::on(&redis, Parlor::new(), &["--ended-retention=1s"]).await;
+    let ann = lacking.takes(&ann);
     let is_gone = async || reason_of(&ann.get(&id).await.err()?).filter(|&it| it == ErrorReason::MatchNotFound);
     eventually("the match to be deleted", is_gone).await;
 }
