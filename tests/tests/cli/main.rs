@@ -6,6 +6,7 @@ mod bench;
 mod client;
 mod command;
 mod demo;
+mod game;
 mod health;
 mod own_games;
 mod play;

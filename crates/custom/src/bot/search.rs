@@ -33,9 +33,9 @@ pub(crate) struct Effort {
 impl Effort {
     pub fn of(level: Level) -> Self {
         match level {
-            Level::Easy => Self { moves: 500, steps: 150_000 },
-            Level::Medium => Self { moves: 3_000, steps: 900_000 },
-            Level::Hard => Self { moves: 20_000, steps: 6_000_000 },
+            Level::Easy => Self { moves: 350, steps: 80_000 },
+            Level::Medium => Self { moves: 2_000, steps: 500_000 },
+            Level::Hard => Self { moves: 13_000, steps: 3_000_000 },
         }
     }
 }

@@ -114,7 +114,7 @@ fn without_a_search_that_works_a_bot_picks_at_random() {
 #[test]
 fn a_slow_or_huge_game_gets_few_tries() {
     // Move 1 wins, which any search finds. After `most` tries the game throws, and the bot then picks at random.
-    for (most, state, work) in [(3_000, "{}", ""), (200, "{}", "for (let i = 0; i < 5000; i++);"), (30, "wide", "")] {
+    for (most, state, work) in [(2_000, "{}", ""), (110, "{}", "for (let i = 0; i < 5000; i++);"), (15, "wide", "")] {
         let text = source(&format!(
             "{IMAGINE} start: () => ({state}), toMove: (state) => (state.made ? [] : [0]), \
             scores: ({{ made }}) => [made === 1 ? 1 : -1, 0], \
