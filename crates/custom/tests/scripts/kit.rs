@@ -100,6 +100,15 @@ fn a_game_that_never_ends_is_found() {
 }
 
 #[test]
+fn a_game_that_never_ends_is_found_though_its_state_grows() {
+    for (entry, words) in [("'x'.repeat(20)", "20000 events"), ("'x'.repeat(200)", "larger than the limit")] {
+        let game = game(&format!("apply(state) {{ (state.log ??= []).push({entry}); }}, view: () => 0"));
+        let failure = kit::test(&game, &plan(2, 1)).unwrap_err();
+        assert!(failure.to_string().contains(words), "{failure}");
+    }
+}
+
+#[test]
 fn an_apply_that_changes_nothing_is_told_so() {
     fails(
         &game("apply(state, seat, move) { state = { ...state, sum: state.sum + move }; }"),

@@ -5,24 +5,30 @@ use crate::hooks::Result;
 use crate::kit::position::Position;
 use crate::kit::twin::Twin;
 
-/// The moves of a hurry.
+/// A hurry doubles a game's moves, and makes at least this many.
 const HURRIED_MOVES: usize = 200;
 /// A hurry saves after every move, as a server does, unless the state is larger than this.
 const SMALL_STATE: usize = 2_048;
+/// A larger state is saved once in as many moves as it has of these.
+const BYTES_PER_UNSAVED_MOVE: usize = 256;
 
 impl Trial<'_> {
-    /// Plays on, on the twin alone. It takes back what ends the game or fails, and gives the move to watch up to.
-    pub(super) fn hurry(&mut self, position: &mut Position) -> Result<usize> {
+    /// Plays on, on the twin alone. It stops just before a move that ends the game or fails, so that this is watched.
+    pub(super) fn hurry(&mut self, position: &mut Position) -> Result<()> {
         let (mut table, mut state) = (position.table.clone(), position.state.clone());
-        let last = (self.moves.len() + HURRIED_MOVES).min(MOST_MOVES - 1);
-        let (began, mut taken_back) = (self.hurrying, 0);
-        while self.moves.len() < last && taken_back == 0 && self.hurrying - began < WATCHING_STEPS {
-            let stride = (1 + state.len() / SMALL_STATE).min(last - self.moves.len());
+        // The count of moves that the hurry stays below.
+        let mut bound = (self.moves.len() + self.moves.len().max(HURRIED_MOVES)).min(MOST_MOVES);
+        let (began, mut closing_in) = (self.hurrying, false);
+        while self.moves.len() + 1 < bound && (closing_in || self.hurrying - began < WATCHING_STEPS) {
+            let stride = if state.len() > SMALL_STATE { state.len() / BYTES_PER_UNSAVED_MOVE } else { 1 };
+            let left = bound - self.moves.len();
+            let stride = stride.min(if closing_in { left / 2 } else { left - 1 });
             let (mut chance, mut players, mut next) = (self.chance.clone(), self.players.clone(), table.clone());
-            let mut moves = Vec::new();
+            let (mut moves, mut tried) = (Vec::new(), 0);
             let saved = Twin::run(self.game, &mut self.hurrying, |twin| {
                 twin.load(&state)?;
-                while moves.len() < stride && !next.to_move.is_empty() && twin.spent() < WATCHING_STEPS {
+                while tried < stride && !next.to_move.is_empty() && twin.spent() < WATCHING_STEPS {
+                    tried += 1;
                     let seat = pick_seat(next.to_move, &mut players);
                     let listed = twin.legal_moves(seat)?;
                     twin.charge(listed.iter().map(String::len).sum());
@@ -38,12 +44,12 @@ impl Trial<'_> {
                     (self.chance, self.players, table, state) = (chance, players, next, saved);
                     self.moves.extend(moves);
                 }
-                _ => taken_back = 1 + moves.len(),
+                _ => (bound, closing_in) = (self.moves.len() + tried, true),
             }
         }
         if state != position.state {
             *position = self.served(Position::unfinished(self.game, &table, &state))?;
         }
-        Ok(self.moves.len() + taken_back)
+        Ok(())
     }
 }

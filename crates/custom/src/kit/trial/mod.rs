@@ -126,14 +126,14 @@ impl<'a> Trial<'a> {
         let most_steps = (HURRYING_STEPS / sizes).max(LEAST_HURRYING_STEPS);
         // Every other game has forfeits.
         let mut forfeit_at = if self.seed.is_multiple_of(2) { self.some_moves() } else { usize::MAX };
-        let (mut position, mut watch_until) = (first.clone(), 0);
+        let mut position = first.clone();
         while !position.table.to_move.is_empty() && self.watching + self.hurrying < WATCHING_STEPS + most_steps {
             let count = self.moves.len();
             if count >= MOST_MOVES {
                 return Err(self.never_ends(position.state == first.state));
             }
-            if count >= watch_until && (count >= WATCHED_MOVES || self.watching > WATCHING_STEPS) {
-                watch_until = self.hurry(&mut position)?;
+            if count >= WATCHED_MOVES || self.watching > WATCHING_STEPS {
+                self.hurry(&mut position)?;
             }
             if self.moves.len() >= forfeit_at {
                 position = self.forfeit(position)?;
