@@ -1,6 +1,7 @@
 //! Which games this replica offers, and the code of every version that a match may be in.
 
 mod library;
+mod priority;
 mod repository;
 mod settings;
 mod stored;
