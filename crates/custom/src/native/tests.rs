@@ -93,7 +93,7 @@ impl Game for Tricks {
             Trick::Draw => {
                 self.draws = (0..9).collect();
                 ctx.shuffle(&mut self.draws);
-                self.draws.extend([ctx.random(1), ctx.random(6), ctx.random(1 << 31)]);
+                self.draws.extend([ctx.random(1), ctx.random(6), ctx.random(u32::MAX as usize)]);
                 ctx.announce(&self.draws);
             }
             Trick::Panic => panic!("the ace\nis at {}", self.bits),
@@ -215,7 +215,7 @@ fn a_game_draws_exactly_as_a_script_does() {
         id: "draws", title: "Draws", seats: [3, 3], start: () => 0, toMove: () => [0], view: () => 0, scores: () => [],
         legalMoves: () => ["Draw"],
         apply: (state, seat, move, ctx) => ctx.announce(
-            [...ctx.shuffle([0, 1, 2, 3, 4, 5, 6, 7, 8]), ctx.random(1), ctx.random(6), ctx.random(2 ** 31)]),
+            [...ctx.shuffle([0, 1, 2, 3, 4, 5, 6, 7, 8]), ctx.random(1), ctx.random(6), ctx.random(2 ** 32 - 1)]),
     }"#;
     let (script, draw) = (Source::new("draws.js", script).load(None).unwrap(), r#""Draw""#);
     let effects = [1, 2].map(|times| {

@@ -36,7 +36,8 @@ pub(super) fn install<'js>(js: &Ctx<'js>, host: &Arc<Mutex<Host>>) -> rquickjs::
     functions.set("ownWords", OWN_WORDS)?;
 
     let shared = host.clone();
-    let random = move |n: f64| shared.lock().chance.as_mut().map(|chance| chance.below(n as u32));
+    // rquickjs would wrap a `u32` of 2³¹ or more into a negative number.
+    let random = move |n: f64| shared.lock().chance.as_mut().map(|chance| f64::from(chance.below(n as u32)));
     functions.set("random", Function::new(js.clone(), random)?)?;
 
     let shared = host.clone();

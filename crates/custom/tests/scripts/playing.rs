@@ -87,6 +87,15 @@ fn random_and_shuffle_make_the_draws_that_fairness_defines() {
 }
 
 #[test]
+fn a_draw_that_needs_all_32_bits_is_exact() {
+    let members = "start: (_, ctx) => Array.from({ length: 40 }, () => ctx.random(2 ** 32 - 1)), toMove: () => [0],";
+    let mut own = chance();
+    let draws: Vec<_> = (0..40).map(|_| own.below(u32::MAX)).collect();
+    assert!(draws.iter().any(|&draw| draw >= 1 << 31));
+    assert_eq!(Table::new(members, 1).state(), serde_json::json!(draws).to_string());
+}
+
+#[test]
 fn the_effect_is_the_last_announced_value_as_it_was_then_or_null() {
     let members = "apply(state, _, move, ctx) { const it = { z: 1, a: 2 }; if (move === 2) { ctx.announce(0); ctx.announce(it); } it.a = 3; },";
     let mut table = Table::new(members, 1);
