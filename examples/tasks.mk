@@ -8,7 +8,7 @@ GAME_TOOLS := clients/web/node_modules
 lint-games: $(GAME_TOOLS)/.package-lock.json ## Check the example games and the template with eslint and tsc
 	@scripts/need node
 	NODE_PATH=$(GAME_TOOLS) $(GAME_TOOLS)/.bin/eslint --config examples/eslint.config.cjs --max-warnings 0 \
-		$(GAME_FILES) crates/custom/src/script/prelude.js
+		$(GAME_FILES) crates/custom/src/script/prelude.js bench/games/fill.js
 	$(GAME_TOOLS)/.bin/tsc --noEmit --allowJs --checkJs --strict --target es2023 --lib es2023 --module preserve $(GAME_FILES)
 
 bot-table-scripts: ## Measure how well bots play the example games; pick rows with ARGS="only=Goof games=50"
