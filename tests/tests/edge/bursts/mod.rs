@@ -73,6 +73,15 @@ async fn assert_moves_go_on(scene: &Scene, connection: &Connection) {
     .await;
 }
 
+/// A move's message may come some time after its head.
+async fn assert_a_late_message_finds_room(scene: &Scene, connection: &Connection, what: &str) {
+    let head = post(SUBMIT_MOVE, GRPC, &scene.player.session.access_token);
+    let mut sent = connection.send(head, &Bytes::new(), false).await;
+    send_move(scene, connection).await.outcome().await;
+    sent.request.send_data(framed(&scene.a_move).into(), true).ok();
+    assert_ne!(sent.outcome().await, "OVERLOADED", "{what}");
+}
+
 /// The store is paused while the burst arrives, so that all of it is in flight at once however slow the machine is. A
 /// full burst would outlast the store's timeout, and fills the pools without that.
 #[tokio::test]
@@ -215,6 +224,7 @@ async fn requests_that_are_half_sent_swollen_or_cancelled_are_bounded() {
         // Bodies take turns, so the last to be sent shows that the others have gone too.
         connection.send(post(LIST_GAMES, GRPC, ""), &framed(&large).into(), true).await.outcome().await;
         assert_moves_go_on(&scene, &connection).await;
+        assert_a_late_message_finds_room(&scene, &connection, what).await;
         if !whole {
             let (first, ..) =
                 futures_util::future::select_all(calls.iter_mut().rev().map(|call| Box::pin(call.outcome()))).await;

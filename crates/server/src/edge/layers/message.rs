@@ -82,7 +82,7 @@ async fn read(call: &mut Call) -> Result<Vec<u8>> {
         }
         // Only a call that has to wait counts, so half-sent calls cannot shut out whole ones.
         let permit = permit.get_or_insert_with(|| call.connection.budget.record(Pool::Requests, 0));
-        permit.grow_to(WAITING + call.request_cost + received.capacity(), call.method.class.priority())?;
+        permit.grow_to(WAITING + call.request_cost + received.capacity(), call.method.class.arriving())?;
         Poll::Pending
     })
     .await?;

@@ -81,6 +81,11 @@ impl Class {
         }
     }
 
+    /// The priority of a call whose message is still on its way. Half-sent health checks must not fill the moves' room.
+    pub fn arriving(self) -> Priority {
+        if self == Self::Probe { Priority::Normal } else { self.priority() }
+    }
+
     pub fn priority(self) -> Priority {
         match self {
             Self::Probe | Self::Move => Priority::High,
