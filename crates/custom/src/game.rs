@@ -5,7 +5,7 @@ use parlor_games::{Description, Detail, GameError, Made, Rejection, Rules, Saved
 use parlor_proto::v1 as pb;
 
 use crate::hooks::{Code, Hook, Hooks, Purpose};
-use crate::limits::{MESSAGE, SENTENCE_CHARS};
+use crate::limits::{MESSAGE, one_line};
 use crate::packing::{self, Base};
 use crate::recent::{RecentViews, Views};
 use crate::table::Table;
@@ -100,11 +100,6 @@ enum Cause {
 fn fresh<'a>(hooks: &'a mut dyn Hooks, state: &str) -> Result<&'a mut dyn Hooks> {
     hooks.load(state)?;
     Ok(hooks)
-}
-
-/// A game's sentence travels in a header, and may quote a player.
-fn one_line(sentence: &str) -> String {
-    sentence.chars().take(SENTENCE_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect()
 }
 
 pub(crate) fn json_options(options: &pb::GameOptions) -> Option<&str> {

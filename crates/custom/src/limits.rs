@@ -15,7 +15,7 @@ pub const ID_CHARS: usize = 40;
 pub const VERSION_CHARS: usize = 40;
 /// The characters of a title.
 pub const TITLE_CHARS: usize = 80;
-/// The characters of a sentence that refuses a move or options. A longer one is cut.
+/// The characters of a sentence that refuses a move or options, or of an error's message. A longer one is cut.
 pub const SENTENCE_CHARS: usize = 500;
 
 /// A move, a table's options, or an effect.
@@ -52,4 +52,9 @@ pub struct Budget {
     pub cpu: Duration,
     /// Bytes, beyond what the script held when it was loaded.
     pub memory: usize,
+}
+
+/// A game's own words, fit for a header or a log. They may quote a player.
+pub(crate) fn one_line(words: &str) -> String {
+    words.chars().take(SENTENCE_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect()
 }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::ser::{self, Serialize, Serializer};
 
-use super::panics::one_line;
+use crate::limits::one_line;
 
 /// Beyond it, a double no longer tells neighbouring whole numbers apart.
 const LARGEST_EXACT: u128 = (1 << 53) - 1;

@@ -6,7 +6,7 @@ use std::sync::Once;
 
 use parlor_games::Fault;
 
-const MESSAGE_CHARS: usize = 500;
+use crate::limits::one_line;
 
 thread_local! {
     static IN_GAME: Cell<bool> = const { Cell::new(false) };
@@ -55,9 +55,4 @@ impl Panic {
         fault.detail = self.message;
         fault
     }
-}
-
-/// A message of the game's or of serde's, fit to be a fault's detail.
-pub(super) fn one_line(message: &str) -> String {
-    message.chars().take(MESSAGE_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect()
 }

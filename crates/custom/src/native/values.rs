@@ -4,9 +4,8 @@ use serde::de::DeserializeOwned;
 use serde::ser::{Error, Serialize};
 
 use super::inspector::{Inspector, Unfit};
-use super::panics::one_line;
 use crate::json;
-use crate::limits::{MESSAGE, STATE};
+use crate::limits::{MESSAGE, STATE, one_line};
 
 /// What a value is written as.
 #[derive(Clone, Copy, PartialEq, Eq)]

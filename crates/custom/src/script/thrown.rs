@@ -4,11 +4,10 @@ use rquickjs::convert::Coerced;
 use rquickjs::{Ctx, Error};
 
 use super::host::OWN_WORDS;
+use crate::limits::one_line;
 
 /// What stack traces call the game's file, whatever its name.
 pub(super) const MODULE: &str = "<game>";
-
-const MESSAGE_CHARS: usize = 500;
 
 pub(super) struct Thrown {
     /// The innermost line of the game's own file.
@@ -53,7 +52,6 @@ impl Thrown {
         });
         // Reading the value may have thrown again.
         js.catch();
-        let one_line = message.chars().take(MESSAGE_CHARS).map(|c| if c.is_control() { ' ' } else { c });
-        Self { line, message: one_line.collect(), kind }
+        Self { line, message: one_line(&message), kind }
     }
 }
