@@ -30,6 +30,18 @@ impl Client {
         let Some(Update::Snapshot(current)) = events.next().await? else { return Err(Error::Incomplete("a snapshot")) };
         Ok(LiveMatch { client: self.clone(), events, current, first_snapshot_due: true, awaited: 0 })
     }
+
+    /// Follows a match from a snapshot that another call gave, so that no event since then is passed over.
+    pub async fn follow_from(&self, current: Match) -> Result<LiveMatch> {
+        let request = v1::StreamEventsRequest {
+            match_id: current.id.clone(),
+            after_sequence: Some(current.sequence),
+            after_tag: current.tag,
+            ..Default::default()
+        };
+        let events = self.stream_events(request).await?;
+        Ok(LiveMatch { client: self.clone(), events, current, first_snapshot_due: true, awaited: 0 })
+    }
 }
 
 impl LiveMatch {
@@ -145,6 +157,7 @@ fn apply(table: &mut Match, event: &Event) {
             table.outcome.clone_from(&ended.outcome);
             table.fairness.clone_from(&ended.fairness);
             table.next_match_id.clone_from(&ended.next_match_id);
+            table.end_time = event.time;
         }
         Some(Kind::Moved(_)) | None => {}
     }

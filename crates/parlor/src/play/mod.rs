@@ -20,6 +20,7 @@ use parlor_games::{Catalog, Rules};
 use parlor_proto::v1::{BotLevel, ExportMatchRequest, Match};
 
 use self::keyboard::Keyboard;
+use self::seating::Seated;
 use self::sitting::Sitting;
 use crate::remote::Remote;
 use crate::terminal::{self, plain, say};
@@ -115,11 +116,12 @@ fn log(text: &str) {
 /// `held` names the match in which a seat is held, for as long as there is one to leave.
 async fn play(args: &Args, venue: &Venue, rulebook: &Rulebook, held: &mut Option<String>) -> Result<()> {
     let mut keyboard = Keyboard::open();
-    let Some((table, game)) = seating::sit_down(args, venue, rulebook, &mut keyboard).await? else { return Ok(()) };
+    let seated = seating::sit_down(args, venue, rulebook, &mut keyboard).await?;
+    let Some(Seated { game, joined: table, ready }) = seated else { return Ok(()) };
     *held = Some(table.id.clone());
     // Now, as the file may be saved again during the match.
     let rules = rulebook.rules_of(&table);
-    let live = venue.client.follow(&table.id).await?;
+    let live = venue.client.follow_from(ready).await?;
     if !Sitting::new(&venue.client, live, &mut keyboard, game.partial_legal_moves).play().await? {
         return Ok(());
     }

@@ -12,13 +12,21 @@ use crate::terminal::{plain, say, show};
 use crate::venue::Venue;
 use crate::verify::Rulebook;
 
-/// The match as it was when this player gave its entropy, and its game; `None` if the player chose no game.
+pub struct Seated {
+    pub game: Game,
+    /// The match as it was when this player gave its entropy.
+    pub joined: Match,
+    /// The match once its bots had sat down, and before any of them had moved.
+    pub ready: Match,
+}
+
+/// `None` if the player chose no game.
 pub async fn sit_down(
     args: &Args,
     venue: &Venue,
     rulebook: &Rulebook,
     keyboard: &mut Keyboard,
-) -> Result<Option<(Match, Game)>> {
+) -> Result<Option<Seated>> {
     venue.client.create_guest(&args.name).await?;
     let offer = Offer::of(&venue.client, &rulebook.catalog).await?;
     let in_folder = offer.in_folder(rulebook)?;
@@ -36,7 +44,7 @@ pub async fn sit_down(
         }
     };
     let Some(game) = game else { return Ok(None) };
-    Ok(Some((open_table(args, venue, game).await?, game.clone())))
+    open_table(args, venue, game).await.map(Some)
 }
 
 async fn ask_for_game<'a>(offer: &'a Offer, keyboard: &mut Keyboard) -> Result<Option<&'a Game>> {
@@ -53,7 +61,7 @@ async fn ask_for_game<'a>(offer: &'a Offer, keyboard: &mut Keyboard) -> Result<O
     }
 }
 
-async fn join(venue: &Venue, offer: &Offer, code: &str) -> Result<(Match, Game)> {
+async fn join(venue: &Venue, offer: &Offer, code: &str) -> Result<Seated> {
     let client = &venue.client;
     let joined = client.join_match(JoinMatchRequest { invite_code: code.into(), ..Default::default() }).await;
     let table = match joined {
@@ -73,10 +81,10 @@ async fn join(venue: &Venue, offer: &Offer, code: &str) -> Result<(Match, Game)>
         }
     };
     welcome(&game, &table)?;
-    Ok((table, game))
+    Ok(Seated { game, joined: table.clone(), ready: table })
 }
 
-async fn open_table(args: &Args, venue: &Venue, game: &Game) -> Result<Match> {
+async fn open_table(args: &Args, venue: &Venue, game: &Game) -> Result<Seated> {
     let people = u32::from(args.friends) + 1;
     let seat_count = args.seats.map_or(people.max(game.min_seats), u32::from);
     ensure!(people <= seat_count, "you and {} more need --seats {people} at least", args.friends);
@@ -95,8 +103,9 @@ async fn open_table(args: &Args, venue: &Venue, game: &Game) -> Result<Match> {
     let client = &venue.client;
     // Joining again gives fresh entropy after the commitment, so the server cannot have chosen its seed to suit it.
     let table = client.join(&client.create_match(request).await?.id).await?;
+    let mut ready = table.clone();
     for seat in people..seat_count {
-        client.add_bot(&table.id, args.level.into(), Some(seat)).await?;
+        ready = client.add_bot(&table.id, args.level.into(), Some(seat)).await?;
     }
     welcome(game, &table)?;
     if args.friends > 0 {
@@ -109,7 +118,7 @@ async fn open_table(args: &Args, venue: &Venue, game: &Game) -> Result<Match> {
             say("That works on this machine only. For others, give --listen with your address.")?;
         }
     }
-    Ok(table)
+    Ok(Seated { game: game.clone(), joined: table, ready })
 }
 
 fn welcome(game: &Game, table: &Match) -> Result<()> {

@@ -6,7 +6,6 @@ use anyhow::Result;
 use parlor_client::{Client, Code, JsonMessage, LiveMatch, Update};
 use parlor_proto::v1::event::Kind;
 use parlor_proto::v1::{BotLevel, GameView, Match, MatchState, Move, Moved};
-
 use tokio::time::{Instant, timeout_at};
 
 use super::entry::{Answer, Dialogue, Entry};
@@ -63,22 +62,20 @@ impl<'a> Sitting<'a> {
     pub async fn play(mut self) -> Result<bool> {
         loop {
             tokio::select! {
-                            biased;
-                            update = self.live.next() => match update? {
-                                Some(update) => {
-             self.take_update(&update)?;
-             self.wait_for_bots().await?;
+                biased;
+                update = self.live.next() => {
+                    let Some(update) = update? else { break };
+                    self.take_update(&update)?;
+                    self.wait_for_bots().await?;
+                }
+                line = self.keyboard.line(), if self.keyboard.is_person || self.entry.is_some() => {
+                    self.asking = false;
+                    let Some(line) = line.filter(|line| !["quit", "exit", "q"].contains(&&*self.command(line))) else {
+                        return Ok(false);
+                    };
+                    self.take_line(&line).await?;
+                }
             }
-                                None => break,
-                            },
-                            line = self.keyboard.line(), if self.keyboard.is_person || self.entry.is_some() => {
-                                self.asking = false;
-                                let Some(line) = line.filter(|line| !["quit", "exit", "q"].contains(&&*self.command(line))) else {
-                                    return Ok(false);
-                                };
-                                self.take_line(&line).await?;
-                            }
-                        }
             self.ask()?;
         }
         self.draw()?;
