@@ -11,6 +11,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     prost_build::Config::new()
         .extern_path(".parlor.v1", "::parlor_proto::v1")
         .extern_path(".parlor.games", "::parlor_proto::games")
+        .extern_path(".parlor.admin", "::parlor_proto::admin")
+        .btree_map([".parlor.stored.matches"])
         .bytes(["."])
         // They hold seeds, password hashes and hidden pieces, so there is no way to print them.
         .skip_debug([".parlor.stored"])

@@ -18,6 +18,8 @@ pub enum Notice {
     Invitation(Match),
     /// Another player has called for a rematch.
     RematchOffer(RematchOffer),
+    /// A match in which the caller sits has started, such as one that the studio's backend arranged.
+    MatchStarted(Match),
     /// A friend request has come, was accepted, or has ended.
     Friend(Friend),
     /// Nothing waits for the caller any more at the match with this id.
@@ -77,6 +79,7 @@ impl NoticeStream {
             Item::YourTurn(table) => Some(Notice::YourTurn(table)),
             Item::Invitation(table) => Some(Notice::Invitation(table)),
             Item::RematchOffer(offer) => Some(Notice::RematchOffer(offer)),
+            Item::MatchStarted(table) => Some(Notice::MatchStarted(table)),
             Item::Friend(friend) => Some(Notice::Friend(friend)),
             Item::SettledMatchId(id) => Some(Notice::Settled(id)),
             Item::Heartbeat(_) => (!std::mem::replace(&mut self.caught_up, true)).then_some(Notice::CaughtUp),

@@ -1,6 +1,7 @@
 //! Rust types and gRPC stubs generated from Parlor's protos.
 //!
-//! [`v1`] is the package `parlor.v1`, and `games::<id>::v1` is each game's. The stubs need the feature `grpc`.
+//! [`v1`] is the package `parlor.v1`, `games::<id>::v1` is each game's, and [`admin::v1`] is the admin API's. The stubs
+//! need the feature `grpc`.
 
 #[cfg(feature = "grpc")]
 mod codec;
@@ -11,7 +12,7 @@ mod generated {
     include!(concat!(env!("OUT_DIR"), "/packages.rs"));
 }
 
-pub use generated::parlor::{games, v1};
+pub use generated::parlor::{admin, games, v1};
 
 /// Every proto with its comments and imports, as an encoded `FileDescriptorSet`.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));

@@ -58,6 +58,7 @@ fn summary(item: &Item) -> (&str, &str) {
         Item::RematchOffer(offer) => ("rematch", &offer.previous_match_id),
         Item::Friend(friend) => (friend.friendship().as_str_name(), &friend.player.as_ref().unwrap().id),
         Item::SettledMatchId(id) => ("settled", id),
+        Item::MatchStarted(snapshot) => ("started", &snapshot.id),
         Item::Heartbeat(_) => ("heartbeat", ""),
     }
 }

@@ -48,17 +48,19 @@ pub fn result(table: &Match) -> String {
     let outcome = table.outcome.clone().unwrap_or_default();
     let mut ranking: Vec<(u32, u32)> = outcome.places.iter().copied().zip(0..).collect();
     ranking.sort_unstable();
+    let by_operator = outcome.reason() == EndReason::Operator;
     let headline = match ranking[..] {
         [] if outcome.reason() == EndReason::MoveLimit => return "Game over: the match reached the move limit.".into(),
         [] if outcome.reason() == EndReason::GameFault => {
             return "Game over: the game's code failed, so the match has no result.".into();
         }
+        [] if by_operator => return "Game over: the operator ended the match, with no result.".into(),
         [] => return "Game over: the match was abandoned.".into(),
         [_] => String::new(),
         [(first, _), (second, _), ..] if first == second => ": a draw".into(),
         [(_, winner), ..] => format!(": {} wins", name(table, winner)),
     };
-    let mut told = format!("Game over{headline}.");
+    let mut told = format!("Game over{}{headline}.", if by_operator { ", by the operator's decision" } else { "" });
     if ranking.len() > 2 || !outcome.scores.is_empty() {
         told.extend(ranking.iter().map(|&(place, seat)| {
             let score = outcome.scores.get(seat as usize).map(|score| format!(", score {score}"));

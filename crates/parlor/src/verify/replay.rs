@@ -31,6 +31,8 @@ impl fmt::Display for Checked {
             EndReason::Abandoned => write!(formatter, "abandoned"),
             EndReason::MoveLimit => write!(formatter, "stopped at the move limit"),
             EndReason::GameFault => write!(formatter, "stopped by a fault of the game"),
+            EndReason::Operator if outcome.places.is_empty() => write!(formatter, "ended by the operator"),
+            EndReason::Operator => write!(formatter, "ended by the operator, who gave places {:?}", outcome.places),
             _ if outcome.scores.is_empty() => write!(formatter, "places {:?}", outcome.places),
             _ => {
                 let scores: Vec<_> = outcome.scores.iter().map(f64::to_string).collect();
@@ -141,6 +143,17 @@ impl<'a> Replay<'a> {
         let outcome = match self.play.as_ref().and_then(Play::outcome) {
             Some(outcome) => outcome,
             None if is_abort => Outcome { reason: claimed.into(), ..Outcome::default() },
+            // The record shows that the rules did not give these places.
+            None if claimed == EndReason::Operator => {
+                let places = ended.outcome.iter().flat_map(|outcome| outcome.places.clone()).collect::<Vec<_>>();
+                let seats = self.play.as_ref().map_or(0, |play| play.seats.len());
+                ensure!(
+                    places.is_empty() || places.len() == seats,
+                    "there are {} places for {seats} seats",
+                    places.len()
+                );
+                Outcome { places, reason: claimed.into(), ..Outcome::default() }
+            }
             None => bail!("the match ends with a result, but by the rules the game is not over"),
         };
         same("ended.outcome", ended.outcome.as_ref(), "the replay", &outcome)?;

@@ -2,6 +2,7 @@
 
 pub(crate) mod cache;
 pub(crate) mod clock;
+pub(crate) mod descriptors;
 pub(crate) mod error;
 pub(crate) mod flags;
 pub(crate) mod format;

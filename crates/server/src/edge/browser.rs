@@ -11,7 +11,7 @@ use tonic::body::Body;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use super::status::WAIT_TRAILER;
-use crate::base::flags::Switch;
+use super::web::{self, Site};
 use crate::base::telemetry::REQUEST_ID;
 
 pub(super) fn is_native_grpc<B>(request: &Request<B>) -> bool {
@@ -52,11 +52,11 @@ pub(super) fn cors(origins: &[HeaderValue]) -> Option<CorsLayer> {
 }
 
 /// Answers a request that is no call.
-pub(super) fn page<B>(web: Switch, request: &Request<B>) -> Response<Body> {
+pub(super) fn page<B>(site: Option<Site>, request: &Request<B>) -> Response<Body> {
     let response = if grpc_flavour(request).is_some() {
         text(StatusCode::BAD_REQUEST, "gRPC needs POST over HTTP/2. Over HTTP/1.1, use gRPC-Web.\n")
-    } else if web.is_on() {
-        crate::edge::web::page(request.method(), request.uri().path(), request.headers())
+    } else if let Some(site) = site {
+        web::page(site, request.method(), request.uri().path(), request.headers())
     } else {
         text(StatusCode::NOT_FOUND, "This is a Parlor server, with its web page turned off. Call it over gRPC.\n")
     };

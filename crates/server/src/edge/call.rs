@@ -18,8 +18,8 @@ use super::method::Method;
 use super::routes::Routes;
 use super::services::Services;
 use super::settings::{Limits, Network};
+use super::web::Site;
 use super::{address, browser};
-use crate::base::flags::Switch;
 use crate::base::ids::PlayerId;
 
 /// What all calls to one replica share.
@@ -35,7 +35,7 @@ pub(crate) struct Edge {
     pub(super) streams: Arc<OpenStreams>,
     pub(super) trusted_proxies: Vec<IpNet>,
     pub(super) cors: Option<CorsLayer>,
-    pub(super) web: Switch,
+    pub(super) site: Option<Site>,
 }
 
 impl Edge {
@@ -48,7 +48,7 @@ impl Edge {
             streams: OpenStreams::new(limits.max_streams, limits.max_player_streams, limits.max_address_streams),
             trusted_proxies: network.trusted_proxies.clone(),
             cors: browser::cors(&network.cors_origins),
-            web: network.web,
+            site: network.web.is_on().then_some(Site::Client),
             limits,
             services,
         }

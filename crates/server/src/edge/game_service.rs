@@ -14,6 +14,11 @@ pub(crate) struct GameApi(pub Arc<Services>);
 impl GameService for GameApi {
     async fn list_games(&self, _: Request<pb::ListGamesRequest>) -> Result<Response<pb::ListGamesResponse>, Status> {
         let (guests_disabled, accounts_disabled) = (!self.0.players.has_guests(), !self.0.players.has_accounts());
-        Ok(Response::new(pb::ListGamesResponse { games: self.0.games.list(), guests_disabled, accounts_disabled }))
+        Ok(Response::new(pb::ListGamesResponse {
+            games: self.0.games.list(),
+            guests_disabled,
+            accounts_disabled,
+            ..Default::default()
+        }))
     }
 }

@@ -34,7 +34,7 @@ pub(super) fn answer(
             .service(service_fn(move |request| grpc(connection.clone(), request)));
         Box::pin(translated.oneshot(request).map(count))
     } else {
-        let page = browser::page(connection.edge.web, &request).map(|body| CountedBody { body, budget: None });
+        let page = browser::page(connection.edge.site, &request).map(|body| CountedBody { body, budget: None });
         Box::pin(std::future::ready(Ok(page)))
     }
 }

@@ -57,8 +57,10 @@ fn code(reason: ErrorReason) -> Code {
         HistoryChanged => Code::OutOfRange,
         TokenMissing | TokenInvalid | TokenExpired | TokenWrongAudience | WrongCredentials => Code::Unauthenticated,
         NotSeated | NotHost | NotAdmitted | RatingOutOfRange | AccountRequired | HeldAnotherSeat | GuestsDisabled
-        | AccountsDisabled => Code::PermissionDenied,
-        MatchNotFound | PlayerNotFound => Code::NotFound,
+        | AccountsDisabled | PlayerBanned | TablesDisabled | SelfDeleteDisabled | KeyNotAllowed => {
+            Code::PermissionDenied
+        }
+        MatchNotFound | PlayerNotFound | DeliveryNotFound => Code::NotFound,
         UsernameTaken => Code::AlreadyExists,
         RateLimited | TooManyMatches | TooManyStreams | Overloaded | LimitReached | MessageTooLarge => {
             Code::ResourceExhausted

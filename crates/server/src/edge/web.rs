@@ -1,5 +1,5 @@
-//! Serves the web client. `make web` builds clients/web into web-bundle/, which is committed so that building the
-//! server needs no Node.
+//! Serves the web client and the console. `make web` builds clients/web into web-bundle/, which is committed so that
+//! building the server needs no Node.
 
 use std::sync::LazyLock;
 
@@ -15,6 +15,12 @@ const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; st
     require-trusted-types-for 'script'; trusted-types 'none'";
 
 const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
+const HTML: &str = "text/html; charset=utf-8";
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+const STYLE: &str = "text/css; charset=utf-8";
+
+static ICON: &[u8] = include_bytes!("../../web-bundle/icon.svg");
+static LICENSES: &[u8] = include_bytes!("../../web-bundle/licenses.txt");
 
 struct Asset {
     path: &'static str,
@@ -37,21 +43,47 @@ impl Asset {
     }
 }
 
-static ASSETS: LazyLock<[Asset; 5]> = LazyLock::new(|| {
+static CLIENT: LazyLock<[Asset; 5]> = LazyLock::new(|| {
     [
-        Asset::new("/", "text/html; charset=utf-8", include_bytes!("../../web-bundle/index.html")),
-        Asset::new("/app.js", "text/javascript; charset=utf-8", include_bytes!("../../web-bundle/app.js")),
-        Asset::new("/app.css", "text/css; charset=utf-8", include_bytes!("../../web-bundle/app.css")),
-        Asset::new("/icon.svg", "image/svg+xml", include_bytes!("../../web-bundle/icon.svg")),
-        Asset::new("/licenses.txt", PLAIN_TEXT, include_bytes!("../../web-bundle/licenses.txt")),
+        Asset::new("/", HTML, include_bytes!("../../web-bundle/index.html")),
+        Asset::new("/app.js", SCRIPT, include_bytes!("../../web-bundle/app.js")),
+        Asset::new("/app.css", STYLE, include_bytes!("../../web-bundle/app.css")),
+        Asset::new("/icon.svg", "image/svg+xml", ICON),
+        Asset::new("/licenses.txt", PLAIN_TEXT, LICENSES),
     ]
 });
 
+static CONSOLE: LazyLock<[Asset; 5]> = LazyLock::new(|| {
+    [
+        Asset::new("/", HTML, include_bytes!("../../web-bundle/console.html")),
+        Asset::new("/console.js", SCRIPT, include_bytes!("../../web-bundle/console.js")),
+        Asset::new("/console.css", STYLE, include_bytes!("../../web-bundle/console.css")),
+        Asset::new("/icon.svg", "image/svg+xml", ICON),
+        Asset::new("/licenses.txt", PLAIN_TEXT, LICENSES),
+    ]
+});
+
+/// The page that a port serves at `/`.
+#[derive(Clone, Copy)]
+pub(super) enum Site {
+    Client,
+    Console,
+}
+
+impl Site {
+    fn assets(self) -> &'static [Asset] {
+        match self {
+            Self::Client => &*CLIENT,
+            Self::Console => &*CONSOLE,
+        }
+    }
+}
+
 /// Answers a request that is not gRPC. `path` is without the query.
-pub(crate) fn page(method: &Method, path: &str, headers: &HeaderMap) -> Response<Full<Bytes>> {
+pub(super) fn page(site: Site, method: &Method, path: &str, headers: &HeaderMap) -> Response<Full<Bytes>> {
     let path = if path == "/index.html" { "/" } else { path };
-    let Some(asset) = ASSETS.iter().find(|asset| asset.path == path) else {
-        return respond(method, StatusCode::NOT_FOUND, PLAIN_TEXT, b"Nothing is here. The web client is at /.\n");
+    let Some(asset) = site.assets().iter().find(|asset| asset.path == path) else {
+        return respond(method, StatusCode::NOT_FOUND, PLAIN_TEXT, b"Nothing is here. The page is at /.\n");
     };
     if method != Method::GET && method != Method::HEAD {
         let mut response = respond(method, StatusCode::METHOD_NOT_ALLOWED, PLAIN_TEXT, b"Use GET or HEAD.\n");
@@ -100,7 +132,7 @@ mod tests {
     use super::*;
 
     fn get(path: &str) -> Response<Full<Bytes>> {
-        page(&Method::GET, path, &HeaderMap::new())
+        page(Site::Client, &Method::GET, path, &HeaderMap::new())
     }
 
     fn body_length(response: &Response<Full<Bytes>>) -> Option<u64> {
@@ -109,8 +141,9 @@ mod tests {
 
     #[test]
     fn every_file_is_served_whole_under_the_policy() {
-        for asset in ASSETS.iter() {
-            let response = get(asset.path);
+        let sites = [Site::Client, Site::Console];
+        for (site, asset) in sites.into_iter().flat_map(|site| site.assets().iter().map(move |asset| (site, asset))) {
+            let response = page(site, &Method::GET, asset.path, &HeaderMap::new());
             assert_eq!(response.status(), StatusCode::OK);
             assert_eq!(body_length(&response), Some(asset.body.len() as u64));
             assert_eq!(response.headers()[header::CONTENT_SECURITY_POLICY], CONTENT_SECURITY_POLICY);
@@ -127,7 +160,7 @@ mod tests {
             ("\"old\"".to_owned(), StatusCode::OK),
         ] {
             let headers = HeaderMap::from_iter([(header::IF_NONE_MATCH, sent.parse().unwrap())]);
-            let response = page(&Method::GET, "/", &headers);
+            let response = page(Site::Client, &Method::GET, "/", &headers);
             assert_eq!(response.status(), status, "for {sent}");
             assert_eq!(body_length(&response) == Some(0), status == StatusCode::NOT_MODIFIED);
         }
@@ -135,7 +168,7 @@ mod tests {
 
     #[test]
     fn head_gives_the_headers_without_the_body() {
-        let response = page(&Method::HEAD, "/app.js", &HeaderMap::new());
+        let response = page(Site::Client, &Method::HEAD, "/app.js", &HeaderMap::new());
         assert_eq!(response.headers(), get("/app.js").headers());
         assert_eq!(body_length(&response), Some(0));
     }
@@ -143,7 +176,7 @@ mod tests {
     #[test]
     fn other_paths_and_methods_are_refused() {
         assert_eq!(get("/../Cargo.toml").status(), StatusCode::NOT_FOUND);
-        let response = page(&Method::POST, "/", &HeaderMap::new());
+        let response = page(Site::Client, &Method::POST, "/", &HeaderMap::new());
         assert_eq!(response.status(), StatusCode::METHOD_NOT_ALLOWED);
         assert_eq!(response.headers()[header::ALLOW], "GET, HEAD");
     }

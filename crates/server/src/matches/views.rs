@@ -77,6 +77,8 @@ fn around(table: &Match, your_seat: Option<Seat>, position: pb::Position) -> pb:
         quick: table.origin == Origin::Quick,
         create_time: Some(timestamp(table.created)),
         next_match_id: spell(table.successor().filter(|_| table.is_over())),
+        end_time: table.is_over().then(|| timestamp(table.active)),
+        ..Default::default()
     }
 }
 

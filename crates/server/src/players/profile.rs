@@ -49,6 +49,7 @@ impl Profile {
             username: self.record.username.clone(),
             display_name: self.display_name.clone(),
             ratings: self.record.ratings.iter().map(rating).collect(),
+            metadata: Default::default(),
         }
     }
 }
