@@ -24,6 +24,10 @@ pub(super) fn is_grpc_web<B>(request: &Request<B>) -> bool {
     grpc_flavour(request).is_some_and(|flavour| flavour.starts_with(b"-web"))
 }
 
+pub(super) fn is_any_grpc<B>(request: &Request<B>) -> bool {
+    grpc_flavour(request).is_some()
+}
+
 pub(super) fn is_preflight<B>(request: &Request<B>) -> bool {
     request.method() == Method::OPTIONS && request.headers().contains_key(ACCESS_CONTROL_REQUEST_METHOD)
 }
@@ -40,8 +44,16 @@ pub(super) fn cors(origins: &[HeaderValue]) -> Option<CorsLayer> {
         _ if origins.iter().any(|origin| origin == "*") => AllowOrigin::any(),
         _ => AllowOrigin::list(origins.iter().cloned()),
     };
-    // A refusal has no body, so its trailers travel as headers, which a page sees only if they are named.
-    let exposed = ["grpc-status", "grpc-message", "grpc-status-details-bin", REASON_TRAILER, WAIT_TRAILER, REQUEST_ID];
+    // A refusal's trailers travel as headers, which a page sees only if they are named.
+    let exposed = [
+        "grpc-status",
+        "grpc-message",
+        "grpc-status-details-bin",
+        REASON_TRAILER,
+        WAIT_TRAILER,
+        "retry-after",
+        REQUEST_ID,
+    ];
     let layer = CorsLayer::new()
         .allow_origin(allowed)
         .allow_methods([Method::POST])
@@ -53,12 +65,15 @@ pub(super) fn cors(origins: &[HeaderValue]) -> Option<CorsLayer> {
 
 /// Answers a request that is no call.
 pub(super) fn page<B>(site: Option<Site>, request: &Request<B>) -> Response<Body> {
-    let response = if grpc_flavour(request).is_some() {
+    let response = if is_any_grpc(request) {
         text(StatusCode::BAD_REQUEST, "gRPC needs POST over HTTP/2. Over HTTP/1.1, use gRPC-Web.\n")
     } else if let Some(site) = site {
         web::page(site, request.method(), request.uri().path(), request.headers())
     } else {
-        text(StatusCode::NOT_FOUND, "This is a Parlor server, with its web page turned off. Call it over gRPC.\n")
+        text(
+            StatusCode::NOT_FOUND,
+            "This is a Parlor server, with its web page turned off. Call it over gRPC, or with JSON.\n",
+        )
     };
     response.map(Body::new)
 }

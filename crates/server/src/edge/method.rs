@@ -6,11 +6,15 @@ use std::sync::{Arc, OnceLock};
 use futures_util::future::BoxFuture;
 use http::{Request, Response};
 use metrics::{Counter, Histogram, SharedString};
+use parlor_proto::v1::ErrorReason;
+use prost_reflect::MessageDescriptor;
 use prost_types::MethodDescriptorProto;
 use tonic::Code;
 use tonic::body::Body;
 
 use super::limits::Class;
+use crate::base::descriptors::POOL;
+use crate::base::refusal::{self, Refusal};
 
 /// By the code's number.
 pub(super) const CODE_NAMES: [&str; 17] = [
@@ -44,6 +48,8 @@ pub(super) struct Method {
     pub streams_responses: bool,
     pub metrics: MethodMetrics,
     pub handler: Handler,
+    request_type: String,
+    response_type: String,
 }
 
 impl Method {
@@ -55,8 +61,28 @@ impl Method {
             metrics: MethodMetrics::new(descriptor.name()),
             full_name: full_name.into(),
             handler,
+            request_type: descriptor.input_type().to_owned(),
+            response_type: descriptor.output_type().to_owned(),
         })
     }
+
+    /// False for the one that stands for every unknown path.
+    pub fn exists(&self) -> bool {
+        !self.request_type.is_empty()
+    }
+
+    pub fn request_type(&self) -> refusal::Result<MessageDescriptor> {
+        message_type(&self.request_type)
+    }
+
+    pub fn response_type(&self) -> refusal::Result<MessageDescriptor> {
+        message_type(&self.response_type)
+    }
+}
+
+fn message_type(name: &str) -> refusal::Result<MessageDescriptor> {
+    let missing = || Refusal::new(ErrorReason::Internal, format_args!("this build lacks the descriptor of {name}"));
+    POOL.get_message_by_name(name).ok_or_else(missing)
 }
 
 /// One method's metrics. Each is looked up once, on its first use.

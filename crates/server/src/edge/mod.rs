@@ -4,6 +4,7 @@ mod address;
 mod browser;
 mod call;
 mod caller;
+mod connect;
 mod game_service;
 mod health;
 mod layers;

@@ -11,10 +11,10 @@ use tonic::body::Body;
 use tonic_web::GrpcWebLayer;
 use tower::{ServiceBuilder, ServiceExt, service_fn};
 
-use super::browser;
 use super::call::{Call, Connection};
-use super::layers::{Reply, deadline, identify, layer, load, message, observe, panics, rates, streams};
+use super::layers::{Next, Reply, deadline, identify, layer, load, message, observe, panics, rates, streams};
 use super::limits::CountedBody;
+use super::{browser, connect};
 
 /// Answers any request. The future is boxed once, here, so that an open stream does not go on holding its memory.
 pub(super) fn answer(
@@ -22,7 +22,7 @@ pub(super) fn answer(
     request: Request<Incoming>,
 ) -> BoxFuture<'static, Answer<CountedBody>> {
     let budget = connection.budget.clone();
-    // Outermost, as gRPC-Web may encode the bytes anew.
+    // Outermost, as gRPC-Web and Connect may encode the bytes anew.
     let count = |answer: Answer| answer.map(|response| response.map(|body| CountedBody { body, budget: Some(budget) }));
     if browser::is_native_grpc(&request) {
         Box::pin(grpc(connection, request.map(Body::new)).map(count))
@@ -33,6 +33,16 @@ pub(super) fn answer(
             .layer(GrpcWebLayer::new())
             .service(service_fn(move |request| grpc(connection.clone(), request)));
         Box::pin(translated.oneshot(request).map(count))
+    } else if let method = connection.edge.routes.find(request.uri().path())
+        && !browser::is_any_grpc(&request)
+        && connect::is_meant(&method, &request)
+    {
+        let translated =
+            ServiceBuilder::new().option_layer(connection.edge.cors.clone()).service(service_fn(move |request| {
+                let connection = connection.clone();
+                connect::around(method.clone(), request, |request| grpc(connection, request))
+            }));
+        Box::pin(translated.oneshot(request.map(Body::new)).map(count))
     } else {
         let page = browser::page(connection.edge.site, &request).map(|body| CountedBody { body, budget: None });
         Box::pin(std::future::ready(Ok(page)))
@@ -50,7 +60,7 @@ fn grpc(connection: Arc<Connection>, request: Request<Body>) -> impl Future<Outp
         // Around everything that waits, the wait for a slow sender's message included.
         .layer(layer(deadline::enforce))
         // Before a slot is taken, so that half-sent calls cannot hold all the slots.
-        .layer(layer(message::receive))
+        .layer(layer(receive))
         // Before the token is checked, so that a flood of forged ones costs no signature checks.
         .layer(layer(rates::per_address))
         // After the address's rate, so that one address's flood is refused at its own expense.
@@ -63,11 +73,20 @@ fn grpc(connection: Arc<Connection>, request: Request<Body>) -> impl Future<Outp
         .oneshot(Call::new(connection, request))
 }
 
-/// The bottom of the stack: hands a call to its service.
-fn dispatch(call: Box<Call>) -> impl Future<Output = Reply> + Send {
-    let handling = (call.method.handler)(call.request);
+/// Connect's future is boxed, so that a gRPC call needs no room for it.
+fn receive(call: Box<Call>, next: impl Next) -> impl Future<Output = Reply> + Send {
+    match connect::mark_of(&call) {
+        None => message::receive(call, next).left_future(),
+        Some(mark) => Box::pin(connect::translate(call, mark, next)).right_future(),
+    }
+}
+
+/// The bottom of the stack: hands a call to its service. JSON is decoded only here, as protobuf is, so that a call which
+/// a limit refuses costs no parsing.
+fn dispatch(mut call: Box<Call>) -> impl Future<Output = Reply> + Send {
+    let handling = connect::decode(&mut call).map(|()| (call.method.handler)(call.request));
     async move {
-        let Ok(response) = handling.await;
+        let Ok(response) = handling?.await;
         message::explain_undecodable(response)
     }
 }

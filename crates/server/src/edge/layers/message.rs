@@ -21,32 +21,28 @@ use crate::edge::call::Call;
 use crate::edge::limits::Pool;
 
 /// A message follows a flag byte and four bytes of length.
-const PREFIX: usize = 5;
-const COMPRESSED: u8 = 1;
+pub(in crate::edge) const PREFIX: usize = 5;
+pub(in crate::edge) const COMPRESSED: u8 = 1;
 
 /// The memory of a call that waits for its message, beside what it has received.
 const WAITING: usize = 8 << 10;
 /// How many times its size a message may take once it is decoded.
-const DECODED: usize = 8;
+pub(in crate::edge) const DECODED: usize = 8;
 
 pub(in crate::edge) async fn receive(mut call: Box<Call>, mut next: impl Next) -> Reply {
     call.request_cost = head_cost(&call.request);
     // The messages of a request stream are limited and inflated by its service, one by one.
     if !call.method.streams_requests {
-        let mut message = match read(&mut call).await {
+        let limit = call.connection.edge.limits.max_message_bytes;
+        let mut message = match read(&mut call, move |received| check_framed_size(received, limit)).await {
             Ok(message) => message,
-            Err(refusal) => {
-                if call.request.version() != Version::HTTP_2 {
-                    Box::pin(discard(call.request.into_body())).await;
-                }
-                return Err(refusal);
-            }
+            Err(refusal) => return Err(Box::pin(give_up(call, refusal)).await),
         };
         // The service refuses any other encoding, and names those that it takes.
         if message.first() == Some(&COMPRESSED)
             && call.request.headers().get("grpc-encoding").is_some_and(|it| it == "gzip")
         {
-            message = inflate(&message, call.connection.edge.limits.max_message_bytes)?;
+            message = inflate(message.get(PREFIX..).unwrap_or_default(), limit)?;
         }
         call.request_cost += DECODED * message.len();
         *call.request.body_mut() = Body::new(Full::from(message));
@@ -55,7 +51,7 @@ pub(in crate::edge) async fn receive(mut call: Box<Call>, mut next: impl Next) -
 }
 
 /// A header takes far more room in a map than on the wire.
-fn head_cost(request: &Request<Body>) -> usize {
+pub(in crate::edge) fn head_cost(request: &Request<Body>) -> usize {
     let headers: usize = request.headers().iter().map(|(name, value)| name.as_str().len() + value.len() + 128).sum();
     let uri = request.uri();
     headers
@@ -63,22 +59,16 @@ fn head_cost(request: &Request<Body>) -> usize {
         + uri.authority().map_or(0, |it| it.as_str().len())
 }
 
-/// It copies each chunk, as a chunk keeps the whole of its connection's read buffer alive.
-async fn read(call: &mut Call) -> Result<Vec<u8>> {
-    let limit = call.connection.edge.limits.max_message_bytes;
+/// Reads the body, for as long as `check` passes what has come so far. It copies each chunk, as a chunk keeps the whole
+/// of its connection's read buffer alive.
+pub(in crate::edge) async fn read(call: &mut Call, check: impl Fn(&[u8]) -> Result<()>) -> Result<Vec<u8>> {
     let (mut received, mut permit) = (Vec::new(), None);
-    poll_fn(|cx| {
+    poll_fn(|cx| -> Poll<Result<()>> {
         while let Poll::Ready(frame) = Pin::new(call.request.body_mut()).poll_frame(cx) {
             let Some(frame) = frame else { return Poll::Ready(Ok(())) };
             let frame = frame.map_err(|_| Refusal::invalid("the request's body is malformed or was cut short"))?;
             received.extend_from_slice(frame.data_ref().map_or(&[], |chunk| chunk));
-            if let Some(&[_, length @ ..]) = received.first_chunk::<PREFIX>() {
-                let size = (u32::from_be_bytes(length) as usize).max(received.len() - PREFIX);
-                if size > limit {
-                    let sentence = format!("the request has {size} bytes, and the server takes at most {limit}");
-                    return Poll::Ready(Err(Refusal::new(ErrorReason::MessageTooLarge, sentence)));
-                }
-            }
+            check(&received)?;
         }
         // Only a call that has to wait counts, so half-sent calls cannot shut out whole ones.
         let permit = permit.get_or_insert_with(|| call.connection.budget.record(Pool::Requests, 0));
@@ -89,10 +79,28 @@ async fn read(call: &mut Call) -> Result<Vec<u8>> {
     Ok(received)
 }
 
-/// Gives the same message uncompressed. It stops at the limit, however much the rest would inflate to.
-fn inflate(compressed: &[u8], limit: usize) -> Result<Vec<u8>> {
+/// Goes by the length that the prefix announces, or by what has come if that is more.
+pub(in crate::edge) fn check_framed_size(received: &[u8], limit: usize) -> Result<()> {
+    let Some(&[_, length @ ..]) = received.first_chunk::<PREFIX>() else { return Ok(()) };
+    check_size((u32::from_be_bytes(length) as usize).max(received.len() - PREFIX), limit)
+}
+
+pub(in crate::edge) fn check_size(size: usize, limit: usize) -> Result<()> {
+    if size > limit {
+        let sentence = format!("the request has {size} bytes, and the server takes at most {limit}");
+        return Err(Refusal::new(ErrorReason::MessageTooLarge, sentence));
+    }
+    Ok(())
+}
+
+pub(in crate::edge) fn framed(flags: u8, message: &[u8]) -> Vec<u8> {
+    [&[flags][..], &(message.len() as u32).to_be_bytes(), message].concat()
+}
+
+/// Gives the message uncompressed, after its prefix. It stops at the limit, however much the rest would inflate to.
+pub(in crate::edge) fn inflate(compressed: &[u8], limit: usize) -> Result<Vec<u8>> {
     let mut message = vec![0; PREFIX];
-    let size = MultiGzDecoder::new(compressed.get(PREFIX..).unwrap_or_default())
+    let size = MultiGzDecoder::new(compressed)
         .take(limit as u64 + 1)
         .read_to_end(&mut message)
         .map_err(|error| Refusal::invalid(format_args!("the request is not valid gzip: {error}")))?;
@@ -104,11 +112,15 @@ fn inflate(compressed: &[u8], limit: usize) -> Result<Vec<u8>> {
     Ok(message)
 }
 
-/// An HTTP/1.1 client reads the answer only once it has sent everything, so let it finish, within reason.
-async fn discard(body: Body) {
-    let mut rest = Limited::new(body, 16 << 20);
-    let skipping = async { while let Some(Ok(_)) = rest.frame().await {} };
-    tokio::time::timeout(Duration::from_secs(2), skipping).await.ok();
+/// Gives back the refusal of a call whose body is unread. An HTTP/1.1 client reads the answer only once it has sent
+/// everything, so this lets it finish first, within reason.
+pub(in crate::edge) async fn give_up<R>(call: Box<Call>, refusal: R) -> R {
+    if call.request.version() != Version::HTTP_2 {
+        let mut rest = Limited::new(call.request.into_body(), 16 << 20);
+        let skipping = async { while let Some(Ok(_)) = rest.frame().await {} };
+        tokio::time::timeout(Duration::from_secs(2), skipping).await.ok();
+    }
+    refusal
 }
 
 /// tonic answers a message that it cannot decode with a bare `INTERNAL`, though the fault is the client's. Our own
