@@ -1,4 +1,5 @@
-// Builds the bundle that the server embeds. With --check it writes nothing, and fails if the committed one is stale.
+// Builds the bundle that the server embeds: the players' client and the console. With --check it writes nothing, and
+// fails if the committed one is stale.
 
 import console from "node:console";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -12,6 +13,8 @@ const { outputFiles, metafile } = await build({
   entryPoints: [
     { in: "src/main.tsx", out: "app" },
     { in: "src/styles/app.css", out: "app" },
+    { in: "src/console/main.tsx", out: "console" },
+    { in: "src/console/console.css", out: "console" },
   ],
   outdir: BUNDLE,
   bundle: true,
@@ -23,6 +26,14 @@ const { outputFiles, metafile } = await build({
   metafile: true,
   write: false,
 });
+
+/** Players get nothing of the console, and the console has no way to call the players' services. */
+const KEPT_OUT = { "app.js": /^src\/(console|gen\/parlor\/admin)\//, "console.js": /^src\/api\/(clients|stored)\.ts$/ };
+
+for (const [name, pattern] of Object.entries(KEPT_OUT)) {
+  const stray = Object.keys(metafile.outputs[`${BUNDLE}/${name}`].inputs).find((path) => pattern.test(path));
+  if (stray) throw new Error(`${name} must not include ${stray}: remove the import that leads there.`);
+}
 
 const read = (path) => readFileSync(path, "utf8");
 

@@ -1,10 +1,13 @@
 // The frame around every screen.
 
 import { useEffect } from "preact/hooks";
-import { refreshCatalog, titleOf } from "./api/catalog";
+import { titleOf } from "./api/catalog";
+import { ban } from "./api/clients";
 import { notices } from "./api/notices";
+import { refreshOffer } from "./api/offer";
 import { playerId } from "./api/session";
 import { AccountButton } from "./lobby/account";
+import { Banned } from "./lobby/banned";
 import { Friends } from "./lobby/friends";
 import { Leaders } from "./lobby/leaders";
 import { Lobby } from "./lobby/lobby";
@@ -22,7 +25,7 @@ export function App() {
   const title = turn && "match" in turn ? `Your turn in ${titleOf(turn.match.gameId)} · Parlor` : "Parlor";
   useEffect(() => void (document.title = title), [title]);
   useEffect(() => {
-    refreshCatalog();
+    refreshOffer();
     scrollTo(0, 0);
     document.querySelector("main")?.focus({ preventScroll: true });
   }, [screen, ticket.matchId]);
@@ -45,7 +48,7 @@ export function App() {
       </header>
       <main tabIndex={-1}>
         <Notices />
-        <Screen />
+        {ban.value ? <Banned explanation={ban.value} /> : <Screen />}
       </main>
       <footer>
         <a href="licenses.txt">Licences</a>

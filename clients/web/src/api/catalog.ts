@@ -1,28 +1,14 @@
-// What the server offers. A studio's own games come, change and go while it runs.
+// The server's games. A studio's own come, change and go while it runs.
 
 import { signal } from "@preact/signals";
-import { games } from "./clients";
-import type { Game, ListGamesResponse, Match } from "./proto";
-import { retrying } from "./retry";
-import { accountsAllowed, guestsAllowed } from "./session";
+import type { Game, Match } from "./proto";
 
 export const catalog = signal<Game[]>([]);
 const loaded = signal(false);
 
-export async function loadCatalog(): Promise<void> {
-  adopt(await retrying(() => games.listGames({})));
-}
-
-/** Reads the list again. If that fails, the old one serves until the next time. */
-export function refreshCatalog(): void {
-  if (loaded.peek()) games.listGames({}).then(adopt, () => undefined);
-}
-
-function adopt(response: ListGamesResponse): void {
-  catalog.value = response.games;
+export function setCatalog(games: Game[]): void {
+  catalog.value = games;
   loaded.value = true;
-  guestsAllowed.value = !response.guestsDisabled;
-  accountsAllowed.value = !response.accountsDisabled;
 }
 
 export function gameById(gameId: string): Game | undefined {

@@ -2,8 +2,9 @@
 
 import { createClient, type Interceptor } from "@connectrpc/connect";
 import { createGrpcWebTransport } from "@connectrpc/connect-web";
+import { computed, signal } from "@preact/signals";
 import { GameService, MatchService, PlayerService } from "./proto";
-import { refusedFor } from "./refusal";
+import { explain, refusedFor } from "./refusal";
 import { stored } from "./stored";
 
 export interface Credentials {
@@ -16,6 +17,31 @@ export interface Credentials {
 }
 
 export const credentials = stored<Credentials | undefined>("credentials", undefined);
+
+const lastBan = signal<{ playerId: string; explanation: string } | undefined>(undefined);
+/** What the server said, if it has refused the present player as banned. */
+export const ban = computed(() =>
+  lastBan.value?.playerId === credentials.value?.playerId ? lastBan.value?.explanation : undefined,
+);
+
+/** Notes a ban, whether it refuses a call or ends a stream. The session is kept, as the ban may end. */
+const heedBans: Interceptor = (next) => async (request) => {
+  const playerId = credentials.peek()?.playerId;
+  const note = (error: unknown): never => {
+    if (playerId && refusedFor(error, "PLAYER_BANNED")) lastBan.value = { playerId, explanation: explain(error) };
+    throw error;
+  };
+  const response = await next(request).catch(note);
+  return response.stream ? { ...response, message: catching(response.message, note) } : response;
+};
+
+async function* catching<T>(stream: AsyncIterable<T>, onError: (error: unknown) => never): AsyncIterable<T> {
+  try {
+    yield* stream;
+  } catch (error) {
+    onError(error);
+  }
+}
 
 const authorize: Interceptor = (next) => async (request) => {
   // A stream's request is an iterator, which a second attempt would find used up.
@@ -65,5 +91,5 @@ function transport(...interceptors: Interceptor[]) {
 /** For the calls that start and end sessions, which a stale token must not spoil. */
 export const anonymous = createClient(PlayerService, transport());
 export const games = createClient(GameService, transport());
-export const players = createClient(PlayerService, transport(authorize));
-export const matches = createClient(MatchService, transport(authorize));
+export const players = createClient(PlayerService, transport(heedBans, authorize));
+export const matches = createClient(MatchService, transport(heedBans, authorize));

@@ -2,15 +2,7 @@
 
 import { matches } from "./clients";
 import { setServerTime } from "./clock";
-import {
-  EndReason,
-  type Event,
-  type Heartbeat,
-  type Match,
-  MatchState,
-  type Seat,
-  type StreamEventsResponse,
-} from "./proto";
+import type { Event, Heartbeat, Match, StreamEventsResponse } from "./proto";
 import { refusedFor } from "./refusal";
 import { subscribe } from "./retry";
 
@@ -78,30 +70,4 @@ export async function history(ticket: Ticket, after: number, until: number): Pro
     done.signal,
   );
   return events;
-}
-
-/** The snapshot that the server would send after this event. */
-export function afterEvent(before: Match, { sequence, tag, yourSeat, position, kind }: Event): Match {
-  const match = { ...before, sequence, tag, yourSeat, position };
-  const reseat = (index: number, change: (seat: Seat) => Seat) =>
-    match.seats.map((seat, at) => (at === index ? change(seat) : seat));
-  switch (kind.case) {
-    case "seatChanged":
-      return { ...match, seats: reseat(kind.value.seat, (seat) => kind.value.holder ?? seat) };
-    case "started":
-      return { ...match, state: MatchState.RUNNING, seats: kind.value.seats, fairness: kind.value.fairness };
-    case "forfeited":
-      return { ...match, seats: reseat(kind.value.seat, (seat) => ({ ...seat, forfeited: true })) };
-    case "ended": {
-      const { outcome, fairness, nextMatchId } = kind.value;
-      const finished = outcome?.reason === EndReason.RULES || outcome?.reason === EndReason.FORFEIT;
-      return { ...match, state: finished ? MatchState.FINISHED : MatchState.ABORTED, outcome, fairness, nextMatchId };
-    }
-    default:
-      return match;
-  }
-}
-
-export function isOver(match: Match): boolean {
-  return match.state === MatchState.FINISHED || match.state === MatchState.ABORTED;
 }

@@ -1,7 +1,7 @@
 // What waits for the player across all matches: turns, invitations, rematch offers and friend requests.
 
 import { computed, effect, signal } from "@preact/signals";
-import { players } from "./clients";
+import { ban, players } from "./clients";
 import { setServerTime } from "./clock";
 import { Friendship, type Match, type Player, type StreamNoticesResponse } from "./proto";
 import { subscribe } from "./retry";
@@ -15,9 +15,11 @@ export type Notice =
 
 /** By the id of the match or player that each is about. */
 const waiting = signal<ReadonlyMap<string, Notice>>(new Map());
-export const notices = computed(() => [...waiting.value.values()].filter(isPressing));
+export const notices = computed(() => (ban.value ? [] : [...waiting.value.values()].filter(isPressing)));
 /** Counts changes to friendships, so that a list of friends knows when to reload. */
 export const friendChanges = signal(0);
+/** Counts the player's matches that have started, such as those that the studio's backend arranged. */
+export const matchStarts = signal(0);
 
 /** A turn against bots alone, with no clock, can wait for ever. */
 function isPressing(notice: Notice): boolean {
@@ -46,6 +48,9 @@ function apply(all: Map<string, Notice>, { item }: StreamNoticesResponse): void 
       friendChanges.value++;
       break;
     }
+    case "matchStarted":
+      matchStarts.value++;
+      break;
     case "settledMatchId":
       all.delete(item.value);
       break;

@@ -12,6 +12,8 @@ export const hasAccount = computed(() => Boolean(credentials.value?.username));
 /** The ways in that the operator has left open. */
 export const guestsAllowed = signal(true);
 export const accountsAllowed = signal(true);
+/** Whether players may delete themselves. */
+export const selfDeleteAllowed = signal(true);
 
 /** What a visitor has typed as a name, for when they first sit down. */
 export const guestName = signal("");

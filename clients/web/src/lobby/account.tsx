@@ -137,7 +137,7 @@ function Profile() {
         ))}
       </ul>
       <div class="row end">
-        <Open to="remove" class="quiet" text="Delete" />
+        {session.selfDeleteAllowed.value && <Open to="remove" class="quiet" text="Delete" />}
         {me?.username && <Action run={signOut}>Sign out</Action>}
         {!me?.username && session.accountsAllowed.value && (
           <>

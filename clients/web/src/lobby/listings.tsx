@@ -3,10 +3,12 @@
 import type { ComponentChildren } from "preact";
 import { titleOf } from "../api/catalog";
 import { matches } from "../api/clients";
-import { isOver } from "../api/events";
+import { matchStarts } from "../api/notices";
+import { mayOpenTable } from "../api/offer";
 import { Listing, type Match, MatchState } from "../api/proto";
 import { join } from "../api/seating";
 import { playerId } from "../api/session";
+import { isOver } from "../api/snapshot";
 import { goToMatch, linkTo } from "../route";
 import { Action } from "../ui/action";
 import { type Pages, PagesEnd, usePages } from "../ui/pages";
@@ -17,14 +19,14 @@ import { termsOf } from "./terms";
 
 const REFRESH_MS = 8000;
 
-function useListing(listing: Listing, pageSize: number): Pages<Match> {
+function useListing(listing: Listing, pageSize: number, changes = 0): Pages<Match> {
   return usePages(
     async (pageToken) => {
       const page = await matches.listMatches({ listing, pageSize, pageToken });
       return [page.matches, page.nextPageToken];
     },
     pageSize,
-    [playerId.value, useTicks(REFRESH_MS)],
+    [playerId.value, changes, useTicks(REFRESH_MS)],
   );
 }
 
@@ -42,7 +44,7 @@ export function Listings({ children }: { children: ComponentChildren }) {
       <List
         title="Open tables"
         pages={ofOthers(joinable, MatchState.WAITING)}
-        empty="Nobody is waiting. Open a table with “New game”."
+        empty={mayOpenTable() ? "Nobody is waiting. Open a table with “New game”." : "Nobody is waiting."}
         action={(match) => <Action run={() => join({ matchId: match.id }).then(goToMatch)}>Join</Action>}
       />
       {Boolean(vacated.items?.length) && (
@@ -68,7 +70,7 @@ function MyMatches() {
   return (
     <List
       title="My matches"
-      pages={useListing(Listing.MINE, 8)}
+      pages={useListing(Listing.MINE, 8, matchStarts.value)}
       empty="Your matches will be here."
       action={(match) => <Visit match={match} text={isOver(match) ? "Review" : "Resume"} />}
     />

@@ -1,8 +1,9 @@
 // The first screen: the games, and the tables that are open.
 
 import { useEffect, useState } from "preact/hooks";
-import { catalog, refreshCatalog } from "../api/catalog";
+import { catalog } from "../api/catalog";
 import { matches } from "../api/clients";
+import { mayOpenTable, refreshOffer } from "../api/offer";
 import { Access, BotLevel, type Game } from "../api/proto";
 import { retrying } from "../api/retry";
 import { openTable, quickMatch } from "../api/seating";
@@ -21,19 +22,23 @@ const REFRESH_MS = 8000;
 export function Lobby() {
   const ticks = useTicks(REFRESH_MS);
   useEffect(() => {
-    if (ticks > 0) refreshCatalog();
+    if (ticks > 0) refreshOffer();
   }, [ticks]);
   // An author comes back from saving a game's file.
   useEffect(() => {
-    addEventListener("focus", refreshCatalog);
-    return () => removeEventListener("focus", refreshCatalog);
+    addEventListener("focus", refreshOffer);
+    return () => removeEventListener("focus", refreshOffer);
   }, []);
   return (
     <>
       <section class="welcome">
         <div>
           <h1>Pull up a chair.</h1>
-          <p>Board games against friends, strangers and bots, with dice that you can check.</p>
+          <p>
+            {mayOpenTable()
+              ? "Board games against friends, strangers and bots, with dice that you can check."
+              : "Matches are arranged for you here. Yours show up below as they start."}
+          </p>
         </div>
         <Entrance />
       </section>
@@ -68,15 +73,17 @@ function GameCard({ game }: { game: Game }) {
         <small>{minSeats === maxSeats ? counted(minSeats, "player") : `${minSeats} to ${maxSeats} players`}</small>
         <p>{blurb}</p>
       </div>
-      <div class="ways">
-        <Action class="primary" run={() => playBots().then(goToMatch)}>
-          {alone ? "Play" : "Play a bot"}
-        </Action>
-        {!alone && <Action run={() => quickMatch({ gameId, seatCount }).then(goToMatch)}>Quick match</Action>}
-        <button type="button" onClick={() => setCreating(true)}>
-          New game
-        </button>
-      </div>
+      {mayOpenTable() && (
+        <div class="ways">
+          <Action class="primary" run={() => playBots().then(goToMatch)}>
+            {alone ? "Play" : "Play a bot"}
+          </Action>
+          {!alone && <Action run={() => quickMatch({ gameId, seatCount }).then(goToMatch)}>Quick match</Action>}
+          <button type="button" onClick={() => setCreating(true)}>
+            New game
+          </button>
+        </div>
+      )}
       {creating && <NewGame game={game} onClose={() => setCreating(false)} />}
     </li>
   );

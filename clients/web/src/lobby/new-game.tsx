@@ -1,7 +1,7 @@
 // The form that opens a table, or looks for one with the same wishes.
 
 import { useEffect, useState } from "preact/hooks";
-import { refreshCatalog } from "../api/catalog";
+import { mayOpenTable, refreshOffer } from "../api/offer";
 import { Access, BotLevel, type Game, OnTimeout } from "../api/proto";
 import { openTable, quickMatch } from "../api/seating";
 import { accountsAllowed, hasAccount } from "../api/session";
@@ -42,11 +42,12 @@ export function NewGame({ game, onClose }: { game: Game; onClose: () => void }) 
   const [wantsRated, setRated] = useState(false);
   const [chosen, setChosen] = useState<Chosen>({});
   const [entries, setEntries] = useState<Entries>(new Map());
-  useEffect(refreshCatalog, []);
+  useEffect(refreshOffer, []);
   // The game may be another version by now.
   const seatCount = Math.min(Math.max(wantedSeats, game.minSeats), game.maxSeats);
   const company = seatCount > 1;
-  const rated = wantsRated && company;
+  const ratable = company && accountsAllowed.value && mayOpenTable({ rated: true });
+  const rated = wantsRated && ratable;
   const bots = rated ? 0 : Math.min(wantedBots, seatCount - 1);
 
   const submit = async (field: (name: string) => string) => {
@@ -104,7 +105,7 @@ export function NewGame({ game, onClose }: { game: Game; onClose: () => void }) 
         )}
         <Options gameId={game.id} chosen={chosen} onChange={setChosen} />
         <OptionFields game={game} entries={entries} onChange={setEntries} />
-        {company && accountsAllowed.value && (
+        {ratable && (
           <Choice
             label="Rated"
             hint={

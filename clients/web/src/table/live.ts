@@ -4,10 +4,11 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import { matches } from "../api/clients";
 import { timeUntil } from "../api/clock";
-import { afterEvent, follow, type Follower, history, isOver, type Ticket } from "../api/events";
+import { follow, type Follower, history, type Ticket } from "../api/events";
 import { type Event, type Heartbeat, type Match, MatchState, type Move } from "../api/proto";
 import { explain, refusedFor } from "../api/refusal";
 import { retrying } from "../api/retry";
+import { afterEvent, isOver } from "../api/snapshot";
 import { stored } from "../api/stored";
 import { isFront, isVisible } from "../api/tabs";
 import { uiFor } from "../games";

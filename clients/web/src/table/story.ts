@@ -47,9 +47,20 @@ export function lineFor(event: Event, match: Match): Line | undefined {
 }
 
 /** How a match that is over came out, for its viewer. */
-export function verdict({ outcome, seats, yourSeat }: Match): string {
-  if (outcome?.reason === EndReason.MOVE_LIMIT) return "The match was stopped at the move limit.";
-  if (outcome?.reason === EndReason.GAME_FAULT) return "A bug in the game stopped this match. It does not count.";
+export function verdict(match: Match): string {
+  switch (match.outcome?.reason) {
+    case EndReason.MOVE_LIMIT:
+      return "The match was stopped at the move limit.";
+    case EndReason.GAME_FAULT:
+      return "A bug in the game stopped this match. It does not count.";
+    case EndReason.OPERATOR:
+      return `The operator ended this match. ${match.outcome.places.length > 0 ? result(match) : "It does not count."}`;
+    default:
+      return result(match);
+  }
+}
+
+function result({ outcome, seats, yourSeat }: Match): string {
   const places = outcome?.places ?? [];
   const winners = [...places.keys()].filter((seat) => places[seat] === 1);
   if (winners.length === 0) return "The match was abandoned.";

@@ -1,17 +1,19 @@
 // What a player can do besides moving: resign, leave, befriend, and play again.
 
-import { useEffect, useState } from "preact/hooks";
-import { fateOf, refreshCatalog } from "../api/catalog";
+import { useEffect } from "preact/hooks";
+import { fateOf } from "../api/catalog";
 import { matches } from "../api/clients";
-import { isOver, type Ticket } from "../api/events";
+import type { Ticket } from "../api/events";
 import { notices } from "../api/notices";
+import { mayOpenTable, refreshOffer } from "../api/offer";
 import { type Match, MatchState, OnTimeout } from "../api/proto";
 import { retrying } from "../api/retry";
 import { rematch } from "../api/seating";
+import { isOver } from "../api/snapshot";
 import { addFriend, useFriends } from "../lobby/friends";
 import { goToMatch, linkTo } from "../route";
-import { Action, Form } from "../ui/action";
-import { Dialog } from "../ui/dialog";
+import { Action } from "../ui/action";
+import { FormDialog, Opener } from "../ui/dialog";
 import { Select } from "../ui/fields";
 import { tempo } from "./live";
 
@@ -51,28 +53,12 @@ export function TableActions({ match }: { match: Match }) {
 }
 
 function Confirmed({ verb, warning, run }: { verb: string; warning: string; run: () => Promise<unknown> }) {
-  const [asking, setAsking] = useState(false);
-  const close = () => setAsking(false);
-  return (
-    <>
-      <button type="button" onClick={() => setAsking(true)}>
-        {verb}
-      </button>
-      {asking && (
-        <Dialog title={`${verb} this match?`} onClose={close}>
-          <Form submit={() => run().then(close)}>
-            <p>{warning}</p>
-            <div class="row end">
-              <button type="button" onClick={close}>
-                Play on
-              </button>
-              <button class="danger">{verb}</button>
-            </div>
-          </Form>
-        </Dialog>
-      )}
-    </>
+  const dialog = (close: () => void) => (
+    <FormDialog title={`${verb} this match?`} verb={verb} cancel="Play on" danger submit={run} onClose={close}>
+      <p>{warning}</p>
+    </FormDialog>
   );
+  return <Opener text={verb} dialog={dialog} />;
 }
 
 /** Guests have no username to be found by, so the table is where they make friends. */
@@ -93,13 +79,13 @@ function Befriend({ match }: { match: Match }) {
 
 /** Where to go from a match that is over. */
 export function Afterwards({ match, ticket }: { match: Match; ticket: Ticket }) {
-  useEffect(refreshCatalog, []);
+  useEffect(refreshOffer, []);
   const played = Boolean(match.position?.view);
   const seated = match.yourSeat !== undefined;
   const offered = notices.value.some((notice) => notice.kind === "rematch" && notice.previousMatchId === match.id);
   return (
     <div class="controls">
-      {played && seated && (offered || fateOf(match) !== "gone") && (
+      {played && seated && mayOpenTable(match.settings) && (offered || fateOf(match) !== "gone") && (
         <Action class="primary" run={() => rematch(match.id).then(goToMatch)}>
           {offered ? "Accept the rematch" : "Rematch"}
         </Action>

@@ -2,17 +2,21 @@
 
 import { useEffect, useMemo } from "preact/hooks";
 import { takesTypedMoves } from "../api/catalog";
-import { isOver, type Ticket } from "../api/events";
-import { type Match, MatchState } from "../api/proto";
+import type { Ticket } from "../api/events";
+import { type Match, MatchState, type Seat } from "../api/proto";
+import { join } from "../api/seating";
+import { isOver } from "../api/snapshot";
 import { uiFor } from "../games";
 import { plainUi } from "../games/plain";
 import { linkTo } from "../route";
+import { Action } from "../ui/action";
 import { seatName, seatNames } from "../ui/seat";
 import { complain } from "../ui/toast";
 import { people } from "../ui/words";
 import { Clock } from "./clock";
 import { Absent, Heading, Story } from "./frame";
 import { LiveMatch } from "./live";
+import { useRatingChanges } from "./rating-changes";
 import { Seats } from "./seats";
 import { verdict } from "./story";
 import { Afterwards, TableActions } from "./table-actions";
@@ -22,6 +26,7 @@ export function Table({ ticket, plain }: { ticket: Ticket; plain: boolean }) {
   const live = useMemo(() => new LiveMatch(ticket), []);
   useEffect(() => live.start(), [live]);
   const match = live.shown.value;
+  const ratingChanges = useRatingChanges(match, ticket);
 
   // A match that ended before it began, and names another, was a quick table that has been merged.
   const mergedInto = match && !match.position?.view ? match.nextMatchId : "";
@@ -34,6 +39,14 @@ export function Table({ ticket, plain }: { ticket: Ticket; plain: boolean }) {
   const view = match.position?.view;
   const legalMoves = live.moving.value ? [] : (match.position?.legalMoves ?? []);
   const yourTurn = match.yourSeat !== undefined && match.position?.seatsToMove.includes(match.yourSeat);
+  const mayTakeOver = match.yourSeat === undefined && match.state === MatchState.RUNNING;
+  const takeOver = ({ open }: Seat, seat: number) =>
+    mayTakeOver &&
+    open && (
+      <Action class="primary" run={() => join({ ...ticket, seat })}>
+        Take over
+      </Action>
+    );
 
   return (
     <div class="table" data-sequence={match.sequence} aria-busy={live.moving.value}>
@@ -59,7 +72,7 @@ export function Table({ ticket, plain }: { ticket: Ticket; plain: boolean }) {
           />
         )}
       </section>
-      <Seats match={match} ticket={ticket} />
+      <Seats match={{ ...match, ratingChanges }} action={takeOver} />
       <aside class="side">
         <Story lines={live.story.value} />
         <TableActions match={match} />

@@ -34,9 +34,11 @@ export function Action({ run, class: className, label, children }: ActionProps) 
   );
 }
 
+/** Gets a reader of the form's fields by name. */
+export type Submit = (field: (name: string) => string) => Promise<unknown>;
+
 interface FormProps {
-  /** Gets a reader of the form's fields by name. */
-  submit: (field: (name: string) => string) => Promise<unknown>;
+  submit: Submit;
   class?: string;
   children: ComponentChildren;
 }

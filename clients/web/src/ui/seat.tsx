@@ -1,6 +1,7 @@
 // How seats are named and told apart. Each has a colour and a shape, so that colour is never the only sign.
 
 import type { Seat } from "../api/proto";
+import { contained } from "./words";
 
 const SHAPES = [
   "M0-.9A.9.9 0 1 0 0 .9A.9.9 0 1 0 0-.9Z",
@@ -38,8 +39,9 @@ export function SeatMark({ seat }: { seat: number }) {
   );
 }
 
+/** Safe to put into a sentence. */
 export function holderName(seat: Seat | undefined): string {
-  if (seat?.displayName) return seat.displayName;
+  if (seat?.displayName) return contained(seat.displayName);
   if (seat?.bot) return "Bot";
   if (seat?.open) return "Open seat";
   return seat?.reserved ? "Reserved seat" : "Former player";

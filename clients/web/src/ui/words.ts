@@ -9,6 +9,13 @@ export function sentence(text: string): string {
   return /[.!?…]$/.test(text) ? text : `${text}.`;
 }
 
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
+/** Ends right-to-left text with a mark, or it would swap places with a number or another such name that follows. */
+export function contained(text: string): string {
+  return RIGHT_TO_LEFT.test(text) ? `${text}\u200e` : text;
+}
+
 /** Names a few people, and counts many. */
 export function people(names: string[]): string {
   return names.length > 3 ? `${names.length} players` : new Intl.ListFormat("en-GB").format(names);
@@ -17,6 +24,11 @@ export function people(names: string[]): string {
 /** Without the noise that sums of fractions gather. */
 export function spellScore(score: number): string {
   return String(Number.isInteger(score) ? score : Number(score.toPrecision(12)));
+}
+
+/** A change, with its sign. */
+export function signed(change: number): string {
+  return change < 0 ? `−${-change}` : `+${change}`;
 }
 
 export function ordinal(place: number): string {

@@ -1,0 +1,23 @@
+// The server words its refusals for programmers. These are the ones that staff meet, in their words.
+
+import { ConnectError } from "@connectrpc/connect";
+import { refusedFor } from "../api/refusal";
+
+const WORDINGS = [
+  ["TOKEN_INVALID", "The server does not know this key. Enter only its secret, without the name before it."],
+  ["KEY_NOT_ALLOWED", "A staff key may not do this. Ask someone who has a full key."],
+  ["RATE_LIMITED", "There have been too many attempts. Wait a minute, and try again."],
+  ["PLAYER_NOT_FOUND", "No such player was found. The player may have been erased."],
+  ["MATCH_NOT_FOUND", "No match has this id. It may have expired."],
+  ["MATCH_OVER", "This match has ended in the meantime. Refresh it to see how."],
+  ["DELIVERY_NOT_FOUND", "This webhook no longer waits. It has probably been delivered."],
+  ["BAD_PAGE_TOKEN", "The list has changed. Reload the page."],
+  ["STORE_UNAVAILABLE", "The server cannot reach its database. Try again in a moment: doing it twice does no harm."],
+  ["CALL_TIMED_OUT", "The server took too long. Try again: doing it twice does no harm."],
+] as const;
+
+/** The same refusal, with another sentence where there is one. */
+export function forStaff(error: unknown): unknown {
+  const [, wording] = WORDINGS.find(([reason]) => refusedFor(error, reason)) ?? [];
+  return wording && error instanceof ConnectError ? new ConnectError(wording, error.code, error.metadata) : error;
+}
