@@ -30,7 +30,7 @@ build: ## Build the debug binary, target/debug/parlor
 	cargo build $(WORKSPACE) --bin parlor
 
 test: build ## Run the Rust tests against real Redis processes; pick some with ARGS="clock"
-	@scripts/need redis-server nginx
+	@scripts/need redis-server nginx buf curl jq
 	cargo test $(WORKSPACE) --no-fail-fast $(ARGS)
 
 churn: build ## Open and drop 10,000 streams beside 500 unread ones, and show what the server holds

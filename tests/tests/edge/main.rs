@@ -6,6 +6,7 @@ mod browsers;
 mod bursts;
 mod churn;
 mod compression;
+mod connect;
 mod draining;
 mod health;
 mod http1;

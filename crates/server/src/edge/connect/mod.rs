@@ -67,16 +67,19 @@ pub(super) async fn around<F: Future<Output = Result<Response<Body>, Infallible>
 
 /// The layer that stands in for `message::receive`.
 pub(super) async fn translate(mut call: Box<Call>, Mark(format): Mark, mut next: impl Next) -> Reply {
-    let format = match format {
-        Ok(format) => format,
-        Err(misfit) => return Err(message::give_up(call, Refusal::invalid(misfit.sentence())).await),
+    let receiving = async {
+        let format = format.map_err(|misfit| Refusal::invalid(misfit.sentence()))?;
+        request::translate_encoding(format, call.request.headers_mut())?;
+        request::receive(&mut call, format).await?;
+        Ok::<_, Status>(format)
     };
-    if let Err(unsupported) = request::translate_encoding(format, call.request.headers_mut()) {
-        return Ok(message::give_up(call, unsupported).await.into_http());
-    }
-    if let Err(refusal) = request::receive(&mut call, format).await {
-        return Err(message::give_up(call, refusal).await);
-    }
+    let format = match receiving.await {
+        Ok(format) => format,
+        Err(refusal) => {
+            message::let_finish(call).await;
+            return Ok(refusal.into_http());
+        }
+    };
 
     let (method, budget) = (call.method.clone(), call.connection.budget.clone());
     let answer = next.call(call).await?;

@@ -36,7 +36,12 @@ pub(in crate::edge) async fn receive(mut call: Box<Call>, mut next: impl Next) -
         let limit = call.connection.edge.limits.max_message_bytes;
         let mut message = match read(&mut call, move |received| check_framed_size(received, limit)).await {
             Ok(message) => message,
-            Err(refusal) => return Err(Box::pin(give_up(call, refusal)).await),
+            Err(refusal) => {
+                if call.request.version() != Version::HTTP_2 {
+                    Box::pin(discard(call.request.into_body())).await;
+                }
+                return Err(refusal);
+            }
         };
         // The service refuses any other encoding, and names those that it takes.
         if message.first() == Some(&COMPRESSED)
@@ -112,15 +117,24 @@ pub(in crate::edge) fn inflate(compressed: &[u8], limit: usize) -> Result<Vec<u8
     Ok(message)
 }
 
-/// Gives back the refusal of a call whose body is unread. An HTTP/1.1 client reads the answer only once it has sent
-/// everything, so this lets it finish first, within reason.
-pub(in crate::edge) async fn give_up<R>(call: Box<Call>, refusal: R) -> R {
-    if call.request.version() != Version::HTTP_2 {
-        let mut rest = Limited::new(call.request.into_body(), 16 << 20);
-        let skipping = async { while let Some(Ok(_)) = rest.frame().await {} };
-        tokio::time::timeout(Duration::from_secs(2), skipping).await.ok();
+/// An HTTP/1.1 client reads the answer only once it has sent everything, so let it finish, within reason.
+async fn discard(body: Body) {
+    let mut rest = Limited::new(body, 16 << 20);
+    let skipping = async { while let Some(Ok(_)) = rest.frame().await {} };
+    tokio::time::timeout(Duration::from_secs(2), skipping).await.ok();
+}
+
+/// Discards a refused call's body over HTTP/2 too, if there is room to wait for it. A gRPC client reads a refusal that
+/// comes while it is sending, but curl would report only that its stream was reset.
+pub(in crate::edge) async fn let_finish(call: Box<Call>) {
+    let room = call.connection.budget.acquire(
+        Pool::Requests,
+        WAITING + head_cost(&call.request),
+        call.method.class.arriving(),
+    );
+    if room.is_ok() || call.request.version() != Version::HTTP_2 {
+        discard(call.request.into_body()).await;
     }
-    refusal
 }
 
 /// tonic answers a message that it cannot decode with a bare `INTERNAL`, though the fault is the client's. Our own
