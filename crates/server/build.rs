@@ -12,7 +12,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .extern_path(".parlor.v1", "::parlor_proto::v1")
         .extern_path(".parlor.games", "::parlor_proto::games")
         .extern_path(".parlor.admin", "::parlor_proto::admin")
-        .btree_map([".parlor.stored.matches"])
+        .btree_map([".parlor.stored.matches", ".parlor.stored.players.PlayerRecord.metadata"])
         .bytes(["."])
         // They hold seeds, password hashes and hidden pieces, so there is no way to print them.
         .skip_debug([".parlor.stored"])

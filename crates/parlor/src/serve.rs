@@ -63,6 +63,9 @@ fn announce(server: &Server) -> io::Result<()> {
     let mut out = io::stdout().lock();
     let page = if server.serves_page() { " (gRPC, and the page to play in a browser)" } else { "" };
     writeln!(out, "Parlor is listening on {}{page}", server.url())?;
+    if let Some(url) = server.admin_url() {
+        writeln!(out, "admin API and console on {url}")?;
+    }
     if let Some(address) = server.metrics_addr() {
         writeln!(out, "metrics on http://{address}/metrics")?;
     }

@@ -1,5 +1,6 @@
 //! The Parlor game server, as a library: give [`Server::bind`] its [`Settings`], then [`Server::run`] it.
 
+mod admin;
 mod app;
 mod base;
 mod edge;
@@ -11,6 +12,7 @@ mod players;
 mod server;
 mod settings;
 mod storage;
+mod webhooks;
 
 pub use base::error::Error;
 pub use base::telemetry::Telemetry;

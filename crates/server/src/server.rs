@@ -2,22 +2,21 @@
 
 use std::fmt;
 use std::net::SocketAddr;
-use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::{join_all, select_all};
 use parlor_games::Catalog;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout_at};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::app;
+use crate::app::{self, Features, Work};
 use crate::base::error::{Cause, Error};
-use crate::edge::net::{self, Connections, Listener, MetricsPort, Tls};
-use crate::edge::{Edge, Health};
+use crate::edge::net::{self, Listener, MetricsPort, Port, Tls};
+use crate::edge::{Edge, Health, Services};
 use crate::games::Watcher;
-use crate::jobs::Scheduler;
 use crate::settings::Settings;
 
 /// How long timed work gets to stop. What it leaves undone comes due again, on any replica.
@@ -50,12 +49,12 @@ pub enum Stop {
 /// # }
 /// ```
 pub struct Server {
-    scheduler: Scheduler,
+    services: Arc<Services>,
+    work: Work,
     watcher: Watcher,
-    edge: Arc<Edge>,
     health: Health,
-    listener: Listener,
-    connections: Connections,
+    main: Port,
+    admin: Option<Port>,
     tls: Option<Arc<Tls>>,
     metrics: Option<MetricsPort>,
     drain_pause: Duration,
@@ -70,35 +69,53 @@ impl Server {
 
     /// Like [`Self::bind`], for a server that offers these games, and those of `--games-dir`.
     pub async fn bind_with(settings: Settings, catalog: Catalog) -> Result<Self, Error> {
-        let Settings { network, storage, games, players, matches, limits, observability } = settings;
+        let Settings { network, storage, games, players, matches, lobby, admin, webhooks, limits, observability } =
+            settings;
         net::choose_cryptography();
         // What is cheap to check comes first, so that a mistake leaves no new data directory behind.
+        let (admin, webhooks) = (admin.check().map_err(Cause::Settings)?, webhooks.check().map_err(Cause::Settings)?);
+        players.require_a_way_in(admin.is_some()).map_err(|error| Cause::Settings(error.to_string()))?;
         let tls = match network.tls_cert_file.clone().zip(network.tls_key_file.clone()) {
             Some((cert_file, key_file)) => Some(Tls::open(cert_file, key_file).await?),
             None => None,
         };
         let watcher = Watcher::open(catalog, &games).await?;
         let listener = Listener::bind(network.listen, "--listen")?;
+        let admin = admin.map(|(address, keys)| Listener::bind(address, "--admin-listen").map(|bound| (bound, keys)));
+        let admin = admin.transpose()?;
         let metrics = observability.metrics_listen.map(MetricsPort::bind).transpose()?;
         let store = parlor_store::open(storage.into_config()?).await.map_err(Cause::Store)?;
-        let (services, scheduler) = app::assemble(store.clone(), watcher.games(store), players, &matches).await?;
+        let features = Features { players, matches, lobby, webhooks };
+        let (services, work) = app::assemble(store.clone(), watcher.games(store), features).await?;
 
-        let (health, max_connections) = (Health::new(), limits.max_connections);
-        let edge = Arc::new(Edge::new(Arc::new(services), &health, &network, limits));
-        let acceptor = tls.clone().map(Tls::acceptor);
-        let connections = Connections::new(edge.clone(), acceptor, max_connections, network.max_connection_age);
+        let (services, health) = (Arc::new(services), Health::new());
+        let (main_limit, admin_limit) = net::connection_limits(limits.max_connections, admin.is_some());
+        let port = |listener, edge, limit| Port::new(listener, edge, tls.as_ref(), limit, network.max_connection_age);
+        let main = port(listener, Edge::for_players(services.clone(), &health, &network, limits.clone()), main_limit);
+        let admin = admin.map(|(listener, keys)| {
+            port(listener, Edge::for_admin(services.clone(), &health, &network, limits, keys), admin_limit)
+        });
         let (drain_pause, serves_page) = (network.drain_pause, network.web.is_on());
-        Ok(Self { scheduler, watcher, edge, health, listener, connections, tls, metrics, drain_pause, serves_page })
+        Ok(Self { services, work, watcher, health, main, admin, tls, metrics, drain_pause, serves_page })
     }
 
     /// Where it listens, with the real port if 0 was asked for.
     pub fn local_addr(&self) -> SocketAddr {
-        self.listener.address
+        self.main.address()
     }
 
     /// [`Self::local_addr`] as an `http://` or `https://` URL.
     pub fn url(&self) -> String {
-        format!("{}://{}", if self.tls.is_some() { "https" } else { "http" }, self.local_addr())
+        self.url_of(&self.main)
+    }
+
+    /// Where it serves the admin API and the console, if it does.
+    pub fn admin_url(&self) -> Option<String> {
+        self.admin.as_ref().map(|port| self.url_of(port))
+    }
+
+    fn url_of(&self, port: &Port) -> String {
+        format!("{}://{}", if self.tls.is_some() { "https" } else { "http" }, port.address())
     }
 
     /// Whether [`Self::url`] is also the web client's address.
@@ -114,30 +131,29 @@ impl Server {
     /// Serves until `shutdown` completes, then drains, which takes the pause and at most 12 s more. Dropping this
     /// future stops the server at once, and loses nothing that was acknowledged.
     pub async fn run(self, shutdown: impl Future<Output = Stop>) -> Result<(), Error> {
-        let Self { scheduler, watcher, edge, health, listener, mut connections, tls, metrics, drain_pause, .. } = self;
-        let store = edge.services.store.clone();
+        let Self { services, work, watcher, health, main, admin, tls, metrics, drain_pause, .. } = self;
+        let mut ports: Vec<_> = [main].into_iter().chain(admin).collect();
+        let (store, webhooks) = (services.store.clone(), work.webhooks.clone());
         let mut background = JoinSet::<()>::new();
-        background.spawn(watcher.follow(edge.services.games.clone()));
-        background.spawn(async move { edge.sweep().await });
+        background.spawn(watcher.follow(services.games.clone()));
         if let Some(tls) = tls {
             background.spawn(async move { tls.follow().await });
         }
         if let Some(metrics) = metrics {
-            let health = health.service();
-            background.spawn(async move { metrics.serve(health).await });
+            let (health, overview) = (health.clone(), services.admin.overview.clone());
+            background.spawn(async move { metrics.serve(health, overview).await });
         }
         let stop_work = CancellationToken::new();
         let _stop_work_if_dropped = stop_work.drop_guard_ref();
-        let mut work =
-            AbortOnDropHandle::new(tokio::spawn(stop_work.clone().run_until_cancelled_owned(scheduler.run())));
+        let mut work = AbortOnDropHandle::new(tokio::spawn(stop_work.clone().run_until_cancelled_owned(work.run())));
 
         let stop = {
-            let mut accepting = pin!(connections.accept(&listener));
+            let mut accepting = select_all(ports.iter_mut().map(|port| Box::pin(port.serve())));
             let stop = tokio::select! {
                 stop = shutdown => Ok(stop),
                 _ = &mut work => Err(Cause::WorkStopped),
                 error = store.failed() => Err(Cause::Store(error)),
-                never = &mut accepting => never,
+                (never, ..) = &mut accepting => never,
                 never = health.follow(&*store) => never,
             };
             health.set_ready(false);
@@ -145,18 +161,17 @@ impl Server {
                 tracing::info!("draining: unready, and serving for {drain_pause:?} more");
                 tokio::select! {
                     () = sleep(drain_pause) => {}
-                    never = accepting => never,
+                    (never, ..) = accepting => never,
                 }
             }
             stop
         };
 
-        drop(listener);
         stop_work.cancel();
         let work_deadline = Instant::now() + WORK_TIMEOUT;
-        connections.drain().await;
+        join_all(ports.into_iter().map(Port::drain)).await;
         stop?;
-        timeout_at(work_deadline, work).await.ok();
+        timeout_at(work_deadline, async { tokio::join!(work, webhooks.finish()) }).await.ok();
         tracing::info!("stopped");
         Ok(())
     }

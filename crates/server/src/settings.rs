@@ -12,7 +12,7 @@ use crate::base::error::Error;
 use crate::base::telemetry::{Observability, Telemetry};
 use crate::edge::{self, Limits, Network};
 use crate::storage::Storage;
-use crate::{games, matches, players};
+use crate::{admin, games, lobby, matches, players, webhooks};
 
 /// A server's settings: the flags of `parlor serve`. Parse them with clap, or start from [`Settings::embedded`].
 #[derive(Clone, Args)]
@@ -28,6 +28,12 @@ pub struct Settings {
     pub(crate) players: players::Settings,
     #[command(flatten)]
     pub(crate) matches: matches::Settings,
+    #[command(flatten)]
+    pub(crate) lobby: lobby::Settings,
+    #[command(flatten)]
+    pub(crate) admin: admin::Settings,
+    #[command(flatten)]
+    pub(crate) webhooks: webhooks::Settings,
     #[command(flatten, next_help_heading = "Limits")]
     pub(crate) limits: Limits,
     #[command(flatten, next_help_heading = "Observability")]

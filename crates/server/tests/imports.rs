@@ -18,6 +18,8 @@ const LAYERS: &[&[&str]] = &[
     &["players"],
     &["matches"],
     &["lobby"],
+    &["webhooks"],
+    &["admin"],
     &["edge"],
     &["storage", "settings", "error", "app", "server", "lib"],
 ];

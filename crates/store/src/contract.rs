@@ -29,6 +29,19 @@ pub trait Store: Send + Sync + 'static {
     /// Like [`Self::range`], over the union of these indexes in every partition. Its cost does not grow with them.
     async fn range_everywhere(&self, indexes: &[String], after: &[u8], limit: usize) -> Result<Vec<Bytes>>;
 
+    /// Counts the members of an index in every partition. The default reads them all.
+    async fn count_everywhere(&self, index: &str) -> Result<u64> {
+        let mut count = 0;
+        for partition in Partition::all() {
+            let mut page = self.range(partition, index, &[], 1_000).await?;
+            while let Some(last) = page.last() {
+                count += page.len() as u64;
+                page = self.range(partition, index, last, 1_000).await?;
+            }
+        }
+        Ok(count)
+    }
+
     /// Takes up to `limit` records that are due at `now`, fairly from all partitions, and moves their due time to
     /// `lease_until`: they come due again then, unless a commit has set another time. No two callers get the same
     /// claim. It works on a full store, and with the partitions that can be reached.

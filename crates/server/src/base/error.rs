@@ -30,7 +30,7 @@ pub(crate) enum Cause {
     #[error(transparent)]
     Store(parlor_store::OpenError),
     #[error("{0}")]
-    Players(String),
+    Settings(String),
     #[error("{0}")]
     Games(String),
     #[error("clocks and bots have stopped on a fault, which the log shows; start the server again")]

@@ -13,4 +13,7 @@ pub(crate) mod outages;
 pub(crate) mod paging;
 pub(crate) mod records;
 pub(crate) mod refusal;
+pub(crate) mod secrets;
 pub(crate) mod telemetry;
+pub(crate) mod text;
+pub(crate) mod text_file;

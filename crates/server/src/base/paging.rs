@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use bytes::Bytes;
 use parlor_proto::v1::ErrorReason;
 
 use crate::base::ids;
@@ -40,6 +41,13 @@ impl Page {
             }
         }
         Ok(page)
+    }
+
+    /// Cuts cursors down to this page, and gives the next one's token. It is empty unless there were more.
+    pub fn cut(&self, cursors: &mut Vec<Bytes>) -> String {
+        let more = cursors.len() > self.size;
+        cursors.truncate(self.size);
+        cursors.last().filter(|_| more).map(|last| self.token(last)).unwrap_or_default()
     }
 
     /// The token of the page that follows the item at `cursor`.

@@ -24,6 +24,11 @@ impl<M: Stored> Loaded<M> {
         Ok(Self { key, version: record.map(|record| record.version), value, unknown: unknown.unwrap_or_default() })
     }
 
+    /// Takes the record for absent, without looking. A commit made from this conflicts if it is not.
+    pub fn absent(key: Key) -> Self {
+        Self { key, version: None, value: None, unknown: UnknownFields::default() }
+    }
+
     /// A commit that writes `value`, if the record is still as it was read.
     pub fn put(&self, value: &M) -> Commit {
         let change = Change::Put { version: Version::random(), value: format::encode(value, &self.unknown) };

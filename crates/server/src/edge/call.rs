@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
 use tower_http::cors::CorsLayer;
 
+use super::gate::Gate;
 use super::health::Health;
 use super::limits::{Budget, OpenStreams, Rates, ReplicaBudget};
 use super::method::Method;
@@ -20,12 +21,15 @@ use super::services::Services;
 use super::settings::{Limits, Network};
 use super::web::Site;
 use super::{address, browser};
-use crate::base::ids::PlayerId;
+use crate::admin::Keys;
+use crate::players::Bearer;
 
-/// What all calls to one replica share.
+/// What all calls to one port share.
 pub(crate) struct Edge {
     pub services: Arc<Services>,
     pub(super) routes: Routes,
+    /// Set on the admin port.
+    pub(super) gate: Option<Gate>,
     pub(super) limits: Limits,
     /// `None` when rate limits are off.
     pub(super) rates: Option<Rates>,
@@ -39,9 +43,20 @@ pub(crate) struct Edge {
 }
 
 impl Edge {
-    pub fn new(services: Arc<Services>, health: &Health, network: &Network, limits: Limits) -> Self {
+    pub fn for_players(services: Arc<Services>, health: &Health, network: &Network, limits: Limits) -> Self {
+        Self::new(Routes::for_players(&services, health, limits.max_message_bytes), services, network, limits)
+    }
+
+    /// It counts toward the limits by itself, so a flood of players cannot shut staff out. No other origin may call it.
+    pub fn for_admin(services: Arc<Services>, health: &Health, network: &Network, limits: Limits, keys: Keys) -> Self {
+        let edge = Self::new(Routes::for_admin(&services, health, limits.max_message_bytes), services, network, limits);
+        Self { gate: Some(Gate::new(keys)), cors: None, site: Some(Site::Console), ..edge }
+    }
+
+    fn new(routes: Routes, services: Arc<Services>, network: &Network, limits: Limits) -> Self {
         Self {
-            routes: Routes::new(&services, health, limits.max_message_bytes),
+            routes,
+            gate: None,
             rates: limits.rate_limits.is_on().then(|| Rates::new(&limits)),
             budget: ReplicaBudget::new(limits.max_calls),
             unanswered: AtomicUsize::new(0),
@@ -66,9 +81,8 @@ impl Edge {
     pub async fn sweep(&self) -> ! {
         loop {
             tokio::time::sleep(Duration::from_secs(5)).await;
-            if let Some(rates) = &self.rates {
-                rates.forget_idle();
-            }
+            self.rates.iter().for_each(Rates::forget_idle);
+            self.gate.iter().for_each(Gate::forget_idle);
         }
     }
 }
@@ -97,7 +111,7 @@ pub(super) struct Call {
     /// The client's own deadline, once `deadline` has run.
     pub deadline: Option<Instant>,
     /// The holder of a valid token, once `identify` has run.
-    pub player: Option<PlayerId>,
+    pub bearer: Option<Bearer>,
 }
 
 impl Call {
@@ -109,7 +123,7 @@ impl Call {
             began: Instant::now(),
             request_cost: 0,
             deadline: None,
-            player: None,
+            bearer: None,
             connection,
             request,
         })

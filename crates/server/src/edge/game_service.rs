@@ -13,12 +13,13 @@ pub(crate) struct GameApi(pub Arc<Services>);
 #[tonic::async_trait]
 impl GameService for GameApi {
     async fn list_games(&self, _: Request<pb::ListGamesRequest>) -> Result<Response<pb::ListGamesResponse>, Status> {
-        let (guests_disabled, accounts_disabled) = (!self.0.players.has_guests(), !self.0.players.has_accounts());
+        let Services { games, players, lobby, .. } = &*self.0;
         Ok(Response::new(pb::ListGamesResponse {
-            games: self.0.games.list(),
-            guests_disabled,
-            accounts_disabled,
-            ..Default::default()
+            games: games.list(),
+            guests_disabled: !players.has_guests(),
+            accounts_disabled: !players.has_accounts(),
+            client_tables: pb::ClientTables::from(lobby.client_tables).into(),
+            self_delete_disabled: players.allow_self_delete().is_err(),
         }))
     }
 }

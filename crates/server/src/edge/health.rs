@@ -50,6 +50,10 @@ impl Health {
         self.readiness.send_replace(if ready { ServingStatus::Serving } else { ServingStatus::NotServing });
     }
 
+    pub fn is_ready(&self) -> bool {
+        *self.readiness.borrow() == ServingStatus::Serving
+    }
+
     /// Keeps readiness in step with the store. It never returns.
     pub async fn follow(&self, store: &dyn Store) -> ! {
         let mut ready = true;

@@ -1,11 +1,13 @@
 //! The gRPC edge: the services, and the layers that every call passes on its way to one. Start at `stack.rs`.
 
 mod address;
+mod admin_service;
 mod browser;
 mod call;
 mod caller;
 mod connect;
 mod game_service;
+mod gate;
 mod health;
 mod layers;
 mod limits;

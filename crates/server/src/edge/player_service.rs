@@ -59,6 +59,7 @@ impl PlayerService for PlayerApi {
 
     async fn delete_account(&self, request: Request<pb::DeleteAccountRequest>) -> Answer<pb::DeleteAccountResponse> {
         let player = caller::required(&request)?;
+        self.0.players.allow_self_delete()?;
         self.0.players.deletions.delete(player, &request.get_ref().password, &*self.0.matches.eraser).await?;
         Ok(Response::new(pb::DeleteAccountResponse {}))
     }

@@ -1,9 +1,10 @@
 //! The table of methods, built from the protos and found by a request's path.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use http::Request;
+use parlor_proto::admin::v1::admin_service_server::AdminServiceServer;
 use parlor_proto::v1::game_service_server::GameServiceServer;
 use parlor_proto::v1::match_service_server::MatchServiceServer;
 use parlor_proto::v1::player_service_server::PlayerServiceServer;
@@ -15,6 +16,7 @@ use tonic::codec::CompressionEncoding;
 use tonic::server::NamedService;
 use tower::Service;
 
+use super::admin_service::AdminApi;
 use super::game_service::GameApi;
 use super::health::Health;
 use super::match_service::MatchApi;
@@ -31,34 +33,60 @@ const DESCRIPTORS: [&[u8]; 5] = [
     tonic_types::pb::FILE_DESCRIPTOR_SET,
 ];
 
+const REFLECTION: [&str; 2] = [
+    tonic_reflection::pb::v1::server_reflection_server::SERVICE_NAME,
+    tonic_reflection::pb::v1alpha::server_reflection_server::SERVICE_NAME,
+];
+
 const BUILT_IN: &str = "the descriptors that are built in are valid";
 
 pub(super) struct Routes {
     by_full_name: HashMap<String, Arc<Method>>,
     /// Stands for every other path, so that no client can coin a metric's label.
     unknown: Arc<Method>,
+    max_message: usize,
+}
+
+/// The generated servers have these two methods, but no trait for them.
+macro_rules! add {
+    ($routes:ident, $server:expr) => {
+        $routes.add($server.max_decoding_message_size($routes.max_message).accept_compressed(CompressionEncoding::Gzip))
+    };
 }
 
 impl Routes {
-    pub fn new(services: &Arc<Services>, health: &Health, max_message: usize) -> Self {
+    pub fn for_players(services: &Arc<Services>, health: &Health, max_message: usize) -> Self {
+        let mut routes = Self::empty(max_message);
+        add!(routes, GameServiceServer::new(GameApi(services.clone())));
+        add!(routes, MatchServiceServer::new(MatchApi(services.clone())));
+        add!(routes, PlayerServiceServer::new(PlayerApi(services.clone())));
+        routes.with_standard_services(health)
+    }
+
+    pub fn for_admin(services: &Arc<Services>, health: &Health, max_message: usize) -> Self {
+        let mut routes = Self::empty(max_message);
+        add!(routes, AdminServiceServer::new(AdminApi(services.clone())));
+        routes.with_standard_services(health)
+    }
+
+    fn empty(max_message: usize) -> Self {
+        Self { by_full_name: HashMap::new(), unknown: unknown(), max_message }
+    }
+
+    /// Adds health, and reflection, which lists the services of this port alone.
+    fn with_standard_services(mut self, health: &Health) -> Self {
+        add!(self, health.service());
+        let served = self.by_full_name.keys().filter_map(|name| Some(name.split_once('/')?.0));
+        let names: BTreeSet<_> = served.chain(REFLECTION).map(str::to_owned).collect();
         let reflection = || {
             let empty = tonic_reflection::server::Builder::configure().include_reflection_service(false);
-            DESCRIPTORS.into_iter().fold(empty, |builder, set| builder.register_encoded_file_descriptor_set(set))
+            let described =
+                DESCRIPTORS.into_iter().fold(empty, |builder, set| builder.register_encoded_file_descriptor_set(set));
+            names.iter().fold(described, |builder, name| builder.with_service_name(name))
         };
-        let mut routes = Self { by_full_name: HashMap::new(), unknown: unknown() };
-        // The generated servers have these two methods, but no trait for them.
-        macro_rules! add {
-            ($server:expr) => {
-                routes.add($server.max_decoding_message_size(max_message).accept_compressed(CompressionEncoding::Gzip))
-            };
-        }
-        add!(GameServiceServer::new(GameApi(services.clone())));
-        add!(MatchServiceServer::new(MatchApi(services.clone())));
-        add!(PlayerServiceServer::new(PlayerApi(services.clone())));
-        add!(health.service());
-        add!(reflection().build_v1().expect(BUILT_IN));
-        add!(reflection().build_v1alpha().expect(BUILT_IN));
-        routes
+        add!(self, reflection().build_v1().expect(BUILT_IN));
+        add!(self, reflection().build_v1alpha().expect(BUILT_IN));
+        self
     }
 
     fn add<S>(&mut self, server: S)
@@ -85,7 +113,7 @@ impl Routes {
 fn unknown() -> Arc<Method> {
     let descriptor = MethodDescriptorProto { name: Some("unknown".into()), ..Default::default() };
     let handler: Handler = Box::new(|_| {
-        let status = Status::unimplemented("this server has no such method; reflection lists those that it has");
+        let status = Status::unimplemented("this port has no such method; reflection lists those that it has");
         Box::pin(std::future::ready(Ok(status.into_http())))
     });
     Method::new("unknown".into(), &descriptor, handler)

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use parlor_store::Store;
 
+use crate::admin::Admin;
 use crate::games::Games;
 use crate::lobby::Lobby;
 use crate::matches::Matches;
@@ -16,4 +17,5 @@ pub(crate) struct Services {
     pub players: Arc<Players>,
     pub matches: Arc<Matches>,
     pub lobby: Lobby,
+    pub admin: Admin,
 }

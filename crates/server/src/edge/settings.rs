@@ -12,7 +12,7 @@ use crate::base::flags::{self, Rate, Switch, count, duration, period, rate};
 
 #[derive(Clone, Args)]
 pub(crate) struct Network {
-    /// Where to serve gRPC, gRPC-Web, health, reflection and the web page. Port 0 takes a free one
+    /// Where to serve gRPC, gRPC-Web, JSON, health, reflection and the web page. Port 0 takes a free one
     #[arg(long, env = "PARLOR_LISTEN", value_name = "HOST:PORT", default_value = "127.0.0.1:50051")]
     #[arg(value_parser = flags::address)]
     pub listen: SocketAddr,
@@ -34,7 +34,7 @@ pub(crate) struct Network {
     #[arg(long, env = "PARLOR_WEB", value_name = "on|off", default_value = "on", hide_possible_values = true)]
     pub web: Switch,
 
-    /// Origins whose pages may call over gRPC-Web, with commas between them, or * for any. The built-in page needs none
+    /// Origins whose pages may call over gRPC-Web or in JSON, with commas between them, or * for any. The built-in page needs none
     #[arg(long, env = "PARLOR_CORS_ORIGINS", value_name = "ORIGINS", value_delimiter = ',')]
     #[arg(value_parser = flags::origin)]
     pub cors_origins: Vec<HeaderValue>,

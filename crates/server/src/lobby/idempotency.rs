@@ -10,13 +10,14 @@ use super::stored::IdempotencyKey;
 use crate::base::clock;
 use crate::base::ids::{self, Kind, MatchId, PlayerId};
 use crate::base::records::{self, Loaded};
-use crate::base::refusal::{Refusal, Result};
+use crate::base::refusal::Result;
+use crate::base::text;
 use crate::jobs::Jobs;
 use crate::matches::Repository;
 use crate::matches::model::Match;
 
 const KIND: Kind = Kind('t');
-const MAX_BYTES: usize = 128;
+pub(crate) const MAX_REQUEST_ID: usize = 128;
 
 /// One player's `request_id`.
 #[derive(Clone, Copy)]
@@ -24,9 +25,7 @@ pub(super) struct RequestId(Uuid);
 
 impl RequestId {
     pub fn new(player: PlayerId, given: &str) -> Result<Option<Self>> {
-        if given.len() > MAX_BYTES {
-            return Err(Refusal::invalid(format!("request_id has {} bytes; send at most {MAX_BYTES}", given.len())));
-        }
+        text::check_size("request_id", given, MAX_REQUEST_ID)?;
         Ok((!given.is_empty()).then(|| Self(ids::derive("request", &[player.as_bytes(), given.as_bytes()]))))
     }
 

@@ -6,6 +6,7 @@ mod listing;
 mod notices;
 mod queue;
 mod quick_match;
+mod settings;
 mod stored;
 mod tables;
 
@@ -14,10 +15,14 @@ use std::sync::Arc;
 use parlor_store::Store;
 
 use self::idempotency::IdempotencyKeys;
+pub(crate) use self::idempotency::MAX_REQUEST_ID;
 use self::listing::Listings;
 use self::notices::Notices;
 use self::quick_match::QuickMatch;
+use self::settings::ClientTables;
+pub(crate) use self::settings::Settings;
 use self::tables::Tables;
+pub(crate) use self::tables::table_spec;
 use crate::base::locks::KeyLocks;
 use crate::games::Games;
 use crate::jobs::Jobs;
@@ -25,6 +30,7 @@ use crate::matches::Matches;
 use crate::players::Players;
 
 pub(crate) struct Lobby {
+    pub client_tables: ClientTables,
     pub tables: Tables,
     pub quick_match: Arc<QuickMatch>,
     pub listings: Listings,
@@ -32,16 +38,24 @@ pub(crate) struct Lobby {
 }
 
 impl Lobby {
-    pub fn new(store: &Arc<dyn Store>, games: &Arc<Games>, players: &Arc<Players>, matches: &Arc<Matches>) -> Self {
+    pub fn new(
+        store: &Arc<dyn Store>,
+        games: &Arc<Games>,
+        players: &Arc<Players>,
+        matches: &Arc<Matches>,
+        &Settings { client_tables }: &Settings,
+    ) -> Self {
         let (store, games, matches) = (|| store.clone(), || games.clone(), || matches.clone());
         let keys = Arc::new(IdempotencyKeys { store: store(), repository: matches().repository.clone() });
         Self {
-            tables: Tables { games: games(), matches: matches(), keys: keys.clone() },
+            client_tables,
+            tables: Tables { games: games(), matches: matches(), keys: keys.clone(), client_tables },
             quick_match: Arc::new(QuickMatch {
                 store: store(),
                 games: games(),
                 matches: matches(),
                 keys,
+                client_tables,
                 locks: KeyLocks::new(),
             }),
             listings: Listings::new(store(), games(), matches()),

@@ -46,6 +46,8 @@ impl Notices {
             changes: Arc::default(),
             subscriptions: HashMap::new(),
             told: HashMap::new(),
+            started: HashSet::new(),
+            caught_up: false,
             friends: None,
             unsent: VecDeque::new(),
         });
@@ -54,6 +56,7 @@ impl Notices {
         while let Some(topic) = watcher.changes.take() {
             watcher.look_at(topic).await?;
         }
+        watcher.caught_up = true;
         watcher.unsent.push_back(Item::Heartbeat(pb::NoticeHeartbeat {}));
         let notices = stream::try_unfold(watcher, |mut watcher| async {
             let item = watcher.next().await?;
@@ -118,6 +121,10 @@ struct Watcher {
     changes: Arc<Changes>,
     subscriptions: HashMap<Topic, Subscription>,
     told: HashMap<MatchId, Prompt>,
+    /// The running matches in which the player sits.
+    started: HashSet<MatchId>,
+    /// Everything that waited when the stream was opened has been looked at.
+    caught_up: bool,
     /// As last seen; `None` before the first look.
     friends: Option<HashMap<PlayerId, pb::Friendship>>,
     unsent: VecDeque<Item>,
@@ -211,8 +218,15 @@ impl Watcher {
         Ok(())
     }
 
-    /// Sends what a match asks of the player now, if that is new.
+    /// Sends that a match has started, and what it asks of the player now, if those are new.
     fn tell(&mut self, id: MatchId, table: Option<&Match>) {
+        match table.filter(|table| table.is_running() && table.seat_of(self.player).is_some()) {
+            Some(table) if self.started.insert(id) && self.caught_up => {
+                self.unsent.push_back(Item::MatchStarted(views::summary(table, Some(self.player))));
+            }
+            Some(_) => {}
+            None => _ = self.started.remove(&id),
+        }
         let Some((table, prompt)) = table.and_then(|table| Some((table, prompt_of(table, self.player)?))) else {
             self.unsent.extend(self.told.remove(&id).map(|_| Item::SettledMatchId(id.to_string())));
             return;

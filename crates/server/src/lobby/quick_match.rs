@@ -8,6 +8,7 @@ use parlor_store::{Commit, Due, Key, Store};
 use prost::Message;
 
 use super::idempotency::{IdempotencyKeys, RequestId};
+use super::settings::ClientTables;
 use super::stored::{Queue, QueuedPlayer, QueuedTable};
 use super::tables::table_spec;
 use crate::base::clock::{self, Millis};
@@ -28,11 +29,13 @@ pub(crate) struct QuickMatch {
     pub(super) games: Arc<Games>,
     pub(super) matches: Arc<Matches>,
     pub(super) keys: Arc<IdempotencyKeys>,
+    pub(super) client_tables: ClientTables,
     pub(super) locks: KeyLocks,
 }
 
 impl QuickMatch {
     pub async fn seat(&self, caller: &Profile, request: pb::QuickMatchRequest) -> Result<Arc<Match>> {
+        self.client_tables.allow(request.rated)?;
         let (game, player) = (self.games.find(&request.game_id)?, caller.id);
         let settings = pb::TableSettings { rated: request.rated, ..pb::TableSettings::default() };
         let spec = table_spec(&game, request.seat_count, request.options, settings).await?.quick();

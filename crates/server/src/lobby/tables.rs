@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parlor_proto::v1::{self as pb, ErrorReason};
 
 use super::idempotency::{IdempotencyKeys, RequestId};
+use super::settings::ClientTables;
 use crate::base::ids::{self, MatchId};
 use crate::base::refusal::{Refusal, Result};
 use crate::games::{GameVersion, Games};
@@ -16,11 +17,14 @@ pub(crate) struct Tables {
     pub(super) games: Arc<Games>,
     pub(super) matches: Arc<Matches>,
     pub(super) keys: Arc<IdempotencyKeys>,
+    pub(super) client_tables: ClientTables,
 }
 
 impl Tables {
     pub async fn create(&self, caller: &Profile, request: pb::CreateMatchRequest) -> Result<Arc<Match>> {
-        let (game, settings) = (self.games.find(&request.game_id)?, request.settings.unwrap_or_default());
+        let settings = request.settings.unwrap_or_default();
+        self.client_tables.allow(settings.rated)?;
+        let game = self.games.find(&request.game_id)?;
         let spec = table_spec(&game, request.seat_count, request.options, settings).await?;
         let request_id = RequestId::new(caller.id, &request.request_id)?;
         let joiner = joiner(caller, &game, request.entropy)?;
@@ -39,6 +43,7 @@ impl Tables {
         if !played && old.seat_of(caller.id).is_none() {
             return Err(Refusal::new(ErrorReason::NotSeated, "only the match's players may call for a rematch"));
         }
+        self.client_tables.allow(old.settings.rated)?;
         if !old.is_over() {
             return Err(Refusal::new(ErrorReason::MatchNotOver, "the match is not over; call again after its end"));
         }
@@ -58,7 +63,7 @@ impl Tables {
 }
 
 /// Checks a caller's wishes, which the game has a say in.
-pub(super) async fn table_spec(
+pub(crate) async fn table_spec(
     game: &GameVersion,
     seat_count: u32,
     options: Option<pb::GameOptions>,

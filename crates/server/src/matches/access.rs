@@ -19,7 +19,7 @@ pub(crate) struct Lookup<'a> {
 }
 
 /// Reads a request's `match_id`, and names it in the call's log lines.
-pub(super) fn match_id(typed: &str) -> Result<MatchId> {
+pub(crate) fn match_id(typed: &str) -> Result<MatchId> {
     if typed.trim().is_empty() {
         return Err(Refusal::invalid("match_id is empty; send the id of a match"));
     }

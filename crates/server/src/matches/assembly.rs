@@ -10,8 +10,9 @@ use super::bots::Bots;
 use super::commands::Commands;
 use super::erasure::Eraser;
 use super::export::Exports;
-use super::follow_ups::FollowUps;
-use super::model::{Command, Match};
+use super::follow_ups::{Announcer, FollowUps};
+use super::inspection::Inspections;
+use super::model::{Command, Interests, Match};
 use super::open_matches::OpenMatches;
 use super::repository::Repository;
 use super::settings::Settings;
@@ -35,6 +36,7 @@ pub(crate) struct Matches {
     pub commands: Arc<Commands>,
     pub streams: Streams,
     pub exports: Exports,
+    pub inspections: Inspections,
     pub eraser: Arc<Eraser>,
     pub heartbeat: Duration,
 }
@@ -46,18 +48,26 @@ impl Matches {
         players: &Arc<Players>,
         uptime: &Arc<Uptime>,
         settings: &Settings,
+        interests: Interests,
+        announcer: Arc<dyn Announcer>,
     ) -> Self {
-        let repository = Arc::new(Repository::new(store.clone(), games.clone(), uptime.clone(), settings.policy()));
+        let repository =
+            Arc::new(Repository::new(store.clone(), games.clone(), uptime.clone(), settings.policy(interests)));
         let open_matches = Arc::new(OpenMatches::new(store.clone(), repository.clone(), settings.max_open_matches));
         let access = Arc::new(Access { repository: repository.clone(), players: players.clone() });
-        let follow_ups =
-            FollowUps { repository: repository.clone(), open_matches: open_matches.clone(), players: players.clone() };
+        let follow_ups = FollowUps {
+            repository: repository.clone(),
+            open_matches: open_matches.clone(),
+            players: players.clone(),
+            announcer,
+        };
         let bots = Arc::new(Bots::new(repository.clone(), follow_ups.clone(), settings.bot_threads()));
         let commands = Arc::new(Commands::new(access.clone(), follow_ups, bots));
         let eraser = Eraser::new(store.clone(), games.clone(), open_matches.clone(), commands.clone());
         Self {
             streams: Streams::new(store.clone(), access.clone(), settings.heartbeat),
             exports: Exports::new(repository.clone()),
+            inspections: Inspections::new(repository.clone()),
             eraser: Arc::new(eraser),
             heartbeat: settings.heartbeat,
             repository,

@@ -91,7 +91,7 @@ impl Bots {
             let moved = self.repository.execute(id, None, &command).await?;
             drop(place);
             if moved.table.bot_turn().is_none() {
-                self.follow_ups.run(&moved.table).await;
+                self.follow_ups.run(&moved).await;
                 return Ok(());
             }
             own = moved.committed.then_some(moved.table);

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use futures_util::future::join_all;
+use parlor_engine::Seat;
 use parlor_proto::v1::{self as pb, ErrorReason};
 
 use super::access::{Access, Lookup, match_id};
@@ -49,7 +51,7 @@ impl Commands {
         Self { repository, open_matches, access, follow_ups, bots }
     }
 
-    /// Runs a command of the server's own.
+    /// Runs a command of the server's own, or of its operator.
     pub async fn run(&self, id: MatchId, command: &Command) -> Result<Arc<Match>> {
         Ok(self.execute(id, None, command).await?.table)
     }
@@ -74,11 +76,16 @@ impl Commands {
         let lookup = Lookup { caller: Some(caller.id), match_id: &request.match_id, invite_code: &request.invite_code };
         let table = self.access.find(&lookup).await?;
         let joiner = Joiner { seat: request.seat, ..joiner(caller, &table.rules, request.entropy)? };
-        // A dry run spares a join that is refused, or changes nothing, the holding of a place.
-        if self.repository.try_out(&table, &Command::Join(vec![joiner.clone()])).await?.table == *table {
+        // This spares a join that is refused, or changes nothing, the holding of a place.
+        if !self.would_change(&table, &Command::Join(vec![joiner.clone()])).await? {
             return Ok(table);
         }
         self.seat(table.id, None, joiner).await
+    }
+
+    /// A dry run: it refuses what the command would, and stores nothing.
+    pub async fn would_change(&self, table: &Arc<Match>, command: &Command) -> Result<bool> {
+        Ok(self.repository.try_out(table, command).await?.table != **table)
     }
 
     /// Seats an admitted player, within its limit of open matches. A match that does not exist is opened from `spec`.
@@ -86,11 +93,35 @@ impl Commands {
         let player = joiner.player;
         self.open_matches.hold_place(player, id).await?;
         let seated = self.execute(id, spec, &Command::Join(vec![joiner])).await;
-        // Without an event, no follow-up will see to the place that was held. If this fails too, the hold runs out.
-        if seated.as_ref().map_or(true, |seated| seated.events.is_empty())
-            && let Err(refusal) = self.open_matches.sync(player, id).await
-        {
-            background_error("follow_up", refusal);
+        self.release_places(id, &[player], seated).await
+    }
+
+    /// Starts a match with all of these, each within its limit of open matches, or with none.
+    pub async fn arrange(&self, id: MatchId, spec: &TableSpec, joiners: Vec<(Seat, Joiner)>) -> Result<Arc<Match>> {
+        let players: Vec<_> = joiners.iter().map(|(_, joiner)| joiner.player).collect();
+        let hold = async |(seat, joiner): &(Seat, Joiner)| {
+            let held = self.open_matches.hold_place(joiner.player, id).await;
+            held.map_err(|refusal| match refusal.reason {
+                ErrorReason::TooManyMatches => {
+                    let sentence =
+                        format!("the player of seats[{}] sits in as many matches as one may; end one first", seat.0);
+                    Refusal { sentence, ..refusal }
+                }
+                _ => refusal,
+            })
+        };
+        let arranged = match join_all(joiners.iter().map(hold)).await.into_iter().collect() {
+            Ok(()) => self.execute(id, Some(spec), &Command::Arrange(joiners)).await,
+            Err(refusal) => Err(refusal),
+        };
+        self.release_places(id, &players, arranged).await
+    }
+
+    /// Without an event, no follow-up will see to the places that were held. If this fails too, the holds run out.
+    async fn release_places(&self, id: MatchId, players: &[PlayerId], seated: Result<Executed>) -> Result<Arc<Match>> {
+        if seated.as_ref().map_or(true, |seated| seated.events.is_empty()) {
+            let synced = join_all(players.iter().map(|&player| self.open_matches.sync(player, id))).await;
+            synced.into_iter().filter_map(Result::err).for_each(|refusal| background_error("follow_up", refusal));
         }
         Ok(seated?.table)
     }
@@ -110,7 +141,7 @@ impl Commands {
         let executed = self.repository.execute(id, spec, command).await?;
         self.bots.wake(&executed.table, matches!(command, Command::Tick) || !executed.committed);
         // Before the answer, so that callers see their own writes.
-        self.follow_ups.run(&executed.table).await;
+        self.follow_ups.run(&executed).await;
         Ok(executed)
     }
 }

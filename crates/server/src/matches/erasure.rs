@@ -1,4 +1,4 @@
-//! Clears a deleted player out of matches.
+//! Takes a banned or deleted player out of matches.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use super::open_matches::OpenMatches;
 use crate::base::ids::{MatchId, PlayerId};
 use crate::base::refusal::{Result, skip_unreadable};
 use crate::games::Games;
-use crate::players::Forget;
+use crate::players::Unseat;
 
 const PAGE: usize = 32;
 
@@ -26,19 +26,30 @@ pub(crate) struct Eraser {
 }
 
 #[async_trait::async_trait]
-impl Forget for Eraser {
+impl Unseat for Eraser {
+    /// A seat in a match that this replica cannot serve is left to its clock.
+    async fn leave_all(&self, player: PlayerId) -> Result<()> {
+        let mut open = skip_unreadable(self.open_matches.of(player).await)?;
+        open.retain(|open| open.playing);
+        for page in open.chunks(PAGE) {
+            self.run_in(page.iter().map(|open| open.id).collect(), Command::Leave(player)).await?;
+        }
+        Ok(())
+    }
+
     async fn forget(&self, player: PlayerId) -> Result<bool> {
         let mut complete = true;
         let open = go_around(self.open_matches.of(player).await, &mut complete)?;
         for page in open.chunks(PAGE) {
-            complete &= self.forget_in(player, page.iter().map(|open| open.id).collect()).await?;
+            complete &= self.run_in(page.iter().map(|open| open.id).collect(), Command::Forget(player)).await?;
         }
         let indexes = [Index::Mine(player), Index::Left(player)];
         for name in self.games.ids().await?.into_iter().flat_map(|game| indexes.map(|index| index.name(&game))) {
             let mut after = Bytes::new();
             loop {
                 let page = self.store.range(player.partition(), &name, &after, PAGE).await?;
-                complete &= self.forget_in(player, page.iter().filter_map(|at| index::match_at(at)).collect()).await?;
+                let ids = page.iter().filter_map(|at| index::match_at(at)).collect();
+                complete &= self.run_in(ids, Command::Forget(player)).await?;
                 let Some(last) = page.last() else { break };
                 after = last.clone();
             }
@@ -57,8 +68,8 @@ impl Eraser {
         Self { store, games, open_matches, commands }
     }
 
-    async fn forget_in(&self, player: PlayerId, ids: Vec<MatchId>) -> Result<bool> {
-        let (command, mut complete) = (Command::Forget(player), true);
+    async fn run_in(&self, ids: Vec<MatchId>, command: Command) -> Result<bool> {
+        let mut complete = true;
         for result in join_all(ids.into_iter().map(|id| self.commands.run(id, &command))).await {
             go_around(result.map(drop), &mut complete)?;
         }
@@ -66,9 +77,12 @@ impl Eraser {
     }
 }
 
-/// Passes over a record that is gone or cannot be read, and notes if a newer replica could read it.
+/// Passes over a record that is gone, has no seat of the player or cannot be read, and notes if a newer replica could read it.
 fn go_around<T: Default>(result: Result<T>, complete: &mut bool) -> Result<T> {
     let reason = result.as_ref().err().map(|refusal| refusal.reason);
     *complete &= reason != Some(ErrorReason::NewerFormat);
-    if reason == Some(ErrorReason::MatchNotFound) { Ok(T::default()) } else { skip_unreadable(result) }
+    match reason {
+        Some(ErrorReason::MatchNotFound | ErrorReason::NotSeated) => Ok(T::default()),
+        _ => skip_unreadable(result),
+    }
 }

@@ -14,6 +14,10 @@ pub(super) const CODES: &str = "codes";
 /// The joinable and watchable tables for friends, of every game. In the match's partition.
 pub(crate) const FOR_FRIENDS: &str = "for-friends";
 
+/// The states that a match can be in.
+pub(crate) const STATES: [pb::MatchState; 4] =
+    [pb::MatchState::Waiting, pb::MatchState::Running, pb::MatchState::Finished, pb::MatchState::Aborted];
+
 const CURSOR_BYTES: usize = 24;
 
 /// An index of one game's matches, newest first.
@@ -27,6 +31,8 @@ pub(crate) enum Index {
     Mine(PlayerId),
     /// Where this player's name is, though it holds no seat. In the player's partition.
     Left(PlayerId),
+    /// All that are in this state, closed tables too. In the match's partition.
+    InState(pb::MatchState),
 }
 
 impl Index {
@@ -36,6 +42,7 @@ impl Index {
             Self::Watchable => format!("watchable:{game_id}"),
             Self::Mine(player) => format!("mine:{player}:{game_id}"),
             Self::Left(player) => format!("left:{player}:{game_id}"),
+            Self::InState(state) => format!("state{}:{game_id}", state as i32),
         }
     }
 
@@ -51,6 +58,7 @@ impl Index {
             Self::Watchable => table.is_running(),
             Self::Mine(player) => table.seat_of(player).is_some(),
             Self::Left(player) => table.participant(player).is_some(),
+            Self::InState(state) => table.state() == state,
         }
     }
 }
@@ -100,7 +108,23 @@ pub(super) fn update(commit: &mut Commit, before: &Match, after: &Match) {
     }
 }
 
-pub(super) fn code_entry(table: &Match) -> IndexEntry {
+/// Moves a match to the index of its state. If it is not known where it stands, it is taken out of all the others.
+pub(super) fn update_state(commit: &mut Commit, indexed_as: pb::MatchState, table: &Match) {
+    let state = table.state();
+    if indexed_as != state {
+        let unknown = indexed_as == pb::MatchState::Unspecified && commit.expected.is_some();
+        let left = STATES.into_iter().filter(|&other| other == indexed_as || (unknown && other != state));
+        commit.unindex.extend(left.map(|other| Index::InState(other).entry(table)));
+        commit.index.push(Index::InState(state).entry(table));
+    }
+}
+
+/// The entries that go with a match's record, in its own partition.
+pub(super) fn last_entries(table: &Match) -> Vec<IndexEntry> {
+    STATES.into_iter().map(|state| Index::InState(state).entry(table)).chain([code_entry(table)]).collect()
+}
+
+fn code_entry(table: &Match) -> IndexEntry {
     IndexEntry { index: CODES.into(), member: [&table.invite_code.to_bytes(), table.id.as_bytes()].concat().into() }
 }
 

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use parlor_proto::v1::MatchState;
 use parlor_store::Version;
 
 use super::model::{EventId, Match};
@@ -20,6 +21,8 @@ pub(super) struct Versioned {
     pub version: Option<Version>,
     /// The due time last written to the store.
     pub scheduled: Millis,
+    /// Under which state it is indexed. Version 0.1.0 keeps no such index, and leaves this unspecified.
+    pub indexed_as: MatchState,
     pub unknown: UnknownFields,
 }
 

@@ -8,9 +8,10 @@ use parlor_engine::{Seat, SeatSet};
 use parlor_proto::v1 as pb;
 
 use super::model::{
-    Event, EventId, EventKind, InviteCode, Match, Occupant, Origin, Outbox, Participant, ParticipantId, Phase,
-    SeatState, Turn,
+    Announcement, Event, EventId, EventKind, InviteCode, Match, Occupant, Origin, Outbox, Participant, ParticipantId,
+    Phase, Reminder, SeatState, Topic, Turn,
 };
+use super::stored::announcement::Topic as StoredTopic;
 use super::stored::{self, event::Kind};
 use crate::base::clock::Millis;
 use crate::base::ids::{MatchId, PlayerId};
@@ -49,6 +50,11 @@ pub(super) fn store_match(table: &Match, scheduled: Millis) -> stored::Match {
         quick: table.origin == Origin::Quick,
         expired: table.expired,
         bot_lease: table.bot_lease.unwrap_or(0),
+        labels: table.labels.clone(),
+        indexed_as: table.state().into(),
+        rating_changes: table.rating_changes.clone(),
+        outbox_announcements: table.outbox.announcements.iter().map(store_announcement).collect(),
+        turn_reminders: store_reminders(&table.seats),
     }
 }
 
@@ -70,6 +76,7 @@ pub(super) fn read_match(id: MatchId, rules: GameVersion, record: stored::Match)
     };
     let origin = if record.quick { Origin::Quick } else { Origin::Created };
     let players = |ids: Vec<Bytes>| ids.iter().map(|id| PlayerId::from_bytes(id)).collect::<Option<_>>();
+    let reminders = record.turn_reminders.into_iter().chain(std::iter::repeat(0));
     Some(Match {
         id,
         rules,
@@ -85,16 +92,51 @@ pub(super) fn read_match(id: MatchId, rules: GameVersion, record: stored::Match)
         seed: record.seed[..].try_into().ok()?,
         draws: record.draws,
         invite_code: InviteCode::from_bytes(&record.invite_code)?,
-        seats: record.seats.into_iter().map(read_seat).collect::<Option<_>>()?,
+        seats: record.seats.into_iter().zip(reminders).map(read_seat).collect::<Option<_>>()?,
         participants: record.participants.into_iter().map(read_participant).collect::<Option<_>>()?,
         invited: players(record.invited)?,
         outbox: Outbox {
             players: players(record.outbox_players)?,
             link_rematch: record.outbox_link_rematch,
             round: record.outbox_round,
+            announcements: record.outbox_announcements.into_iter().map(read_announcement).collect::<Option<_>>()?,
         },
         bot_lease: time(record.bot_lease),
+        labels: record.labels,
+        rating_changes: record.rating_changes,
     })
+}
+
+fn store_announcement(announcement: &Announcement) -> stored::Announcement {
+    let topic = match announcement.topic {
+        Topic::Started => StoredTopic::Started(true),
+        Topic::Ended => StoredTopic::Ended(true),
+        Topic::Invited(player) => StoredTopic::Invited(player.to_bytes()),
+        Topic::TurnWaiting { seat, since } => {
+            StoredTopic::TurnWaiting(stored::TurnWaiting { seat: seat.0.into(), since })
+        }
+    };
+    stored::Announcement { time: announcement.time, topic: Some(topic) }
+}
+
+fn read_announcement(announcement: stored::Announcement) -> Option<Announcement> {
+    let topic = match announcement.topic? {
+        StoredTopic::Started(_) => Topic::Started,
+        StoredTopic::Ended(_) => Topic::Ended,
+        StoredTopic::Invited(player) => Topic::Invited(PlayerId::from_bytes(&player)?),
+        StoredTopic::TurnWaiting(turn) => Topic::TurnWaiting { seat: seat(turn.seat)?, since: turn.since },
+    };
+    Some(Announcement { topic, time: announcement.time })
+}
+
+fn store_reminders(seats: &[SeatState]) -> Vec<u64> {
+    let number = |state: &SeatState| match state.turn.unwrap_or_default().reminder {
+        Reminder::None => 0,
+        Reminder::Sent => 1,
+        Reminder::WaitingSince(time) => time,
+    };
+    let used = seats.iter().rposition(|state| number(state) != 0).map_or(0, |last| last + 1);
+    seats[..used].iter().map(number).collect()
 }
 
 fn store_participant(participant: &Participant) -> stored::Participant {
@@ -139,8 +181,13 @@ fn store_seat(state: &SeatState) -> stored::Seat {
     }
 }
 
-fn read_seat(seat: stored::Seat) -> Option<SeatState> {
-    let turn = Turn { since: seat.turn_since, deadline: time(seat.deadline), timed_out: seat.timed_out };
+fn read_seat((seat, reminder): (stored::Seat, u64)) -> Option<SeatState> {
+    let reminder = match reminder {
+        0 => Reminder::None,
+        1 => Reminder::Sent,
+        time => Reminder::WaitingSince(time),
+    };
+    let turn = Turn { since: seat.turn_since, deadline: time(seat.deadline), timed_out: seat.timed_out, reminder };
     Some(SeatState {
         occupant: read_occupant(seat.occupant?, PlayerId::from_bytes(&seat.reserved_for)),
         entropy: seat.entropy,

@@ -30,6 +30,7 @@ pub(crate) struct OpenMatch {
     pub id: MatchId,
     pub created: Millis,
     pub game_id: String,
+    pub playing: bool,
     pub invited: bool,
     pub hosts_for_friends: bool,
     /// It is not open to everyone, and so in no public index.
@@ -55,8 +56,9 @@ impl OpenMatches {
     pub async fn of(&self, player: PlayerId) -> Result<Vec<OpenMatch>> {
         let open = self.confirmed(player).await?.into_iter().filter_map(|item| {
             let (id, invited) = (MatchId::from_bytes(&item.match_id)?, item.role() == stored::Role::Invited);
+            let playing = item.role() == stored::Role::Playing;
             let stored::OpenMatch { created, game_id, hosts_for_friends, closed, .. } = item;
-            Some(OpenMatch { id, created, game_id, invited, hosts_for_friends, closed })
+            Some(OpenMatch { id, created, game_id, playing, invited, hosts_for_friends, closed })
         });
         Ok(open.collect())
     }

@@ -4,12 +4,14 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use parlor_proto::v1::ErrorReason;
+use parlor_proto::v1::{ErrorReason, MatchState};
 use parlor_store::{Change, Commit, Due, Outcome, Partition, Store, Version};
 
 use super::last_commit::{LastCommits, Versioned};
 use super::log::Log;
-use super::model::{self, Command, Context, Decision, Event, EventKind, InviteCode, Match, Policy, TableSpec, decide};
+use super::model::{
+    self, Announcement, Command, Context, Decision, Event, EventKind, InviteCode, Match, Policy, TableSpec, decide,
+};
 use super::{index, mapping, stored};
 use crate::base::clock::{self, Millis};
 use crate::base::format::{self, UnknownFields};
@@ -37,6 +39,14 @@ pub(super) struct Executed {
     pub events: Vec<Event>,
     /// Whether anything was written now.
     pub committed: bool,
+    /// What that write added to the outbox.
+    pub announcements: Vec<Announcement>,
+}
+
+impl Executed {
+    fn without_commit(table: Arc<Match>, events: Vec<Event>) -> Self {
+        Self { table, events, committed: false, announcements: Vec::new() }
+    }
 }
 
 impl Repository {
@@ -63,12 +73,13 @@ impl Repository {
         let key = id.key();
         let Some(found) = self.store.read(&key).await? else { return Ok(None) };
         let (record, unknown) = format::decode_record::<stored::Match>(&key, &found.value)?;
-        let (scheduled, game) = (record.scheduled, self.games.get(&record.game_id, &record.game_version).await?);
+        let (scheduled, indexed_as) = (record.scheduled, record.indexed_as());
+        let game = self.games.get(&record.game_id, &record.game_version).await?;
         let game = game.ok_or_else(|| format::newer(format!("this replica lacks the game of match {id}")))?;
         let mut table = mapping::read_match(id, game, record).ok_or_else(|| Refusal::corrupt(&key))?;
         self.generation.fetch_max(table.active, Relaxed);
         table.extend_clocks(&self.uptime.outages(clock::now()));
-        Ok(Some(Versioned { table: Arc::new(table), version: Some(found.version), scheduled, unknown }))
+        Ok(Some(Versioned { table: Arc::new(table), version: Some(found.version), scheduled, indexed_as, unknown }))
     }
 
     pub(super) async fn find_code(&self, code: InviteCode) -> Result<Option<MatchId>> {
@@ -105,7 +116,7 @@ impl Repository {
                 _ => return Err(not_found()),
             };
             if let Some(events) = self.log.done_before(&before.table, command, std::mem::take(&mut unsure)).await? {
-                return Ok(Executed { table: before.table, events, committed: false });
+                return Ok(Executed::without_commit(before.table, events));
             }
             if let Some((_, refusal)) = refused.take().filter(|(guess, _)| *guess == before.version) {
                 return Err(refusal);
@@ -126,28 +137,31 @@ impl Repository {
             let due = model::next_due(&table, before.scheduled, now, &self.policy, &outages);
             let (is_tick, unchanged) = (matches!(command, Command::Tick), events.is_empty() && table == before.table);
             if unchanged && !is_tick {
-                return Ok(Executed { table, events, committed: false });
+                return Ok(Executed::without_commit(table, events));
             }
             let after = Versioned {
                 table: table.clone(),
                 version: Some(version),
                 scheduled: due.unwrap_or(before.scheduled),
+                indexed_as: table.state(),
                 unknown: before.unknown.clone(),
             };
             let commit = Commit {
                 due: due.map_or(Due::Keep, Due::At),
-                cleanup: housekeeping && (table.is_over() || events.is_empty()),
+                cleanup: (housekeeping || matches!(command, Command::End(_))) && (table.is_over() || events.is_empty()),
                 ..commit_of(&before, &after, version, &events)
             };
             // A tick also mends a due time or an index entry that no longer follows from the match.
             if unchanged && due.is_none() && commit.index.is_empty() {
-                return Ok(Executed { table, events, committed: false });
+                return Ok(Executed::without_commit(table, events));
             }
             if self.store.commit(commit).await? == Outcome::Committed {
                 count(&table, &events);
                 self.generation.fetch_add(1, Relaxed);
                 self.last_commits.put(after);
-                return Ok(Executed { table, events, committed: true });
+                let mut announcements = table.outbox.announcements.clone();
+                announcements.retain(|announcement| !before.table.outbox.announcements.contains(announcement));
+                return Ok(Executed { table, events, committed: true, announcements });
             }
             unsure = events;
             attempts.after_conflict().await?;
@@ -160,13 +174,19 @@ impl Repository {
         let no_seed = |error| Refusal::new(ErrorReason::Internal, format!("the system gave no random bytes: {error}"));
         getrandom::fill(&mut seed).map_err(no_seed)?;
         let table = Arc::new(spec.build(id, clock::now(), seed, InviteCode::new(id, rand::random())));
-        Ok(Versioned { table, version: None, scheduled: 0, unknown: UnknownFields::default() })
+        Ok(Versioned {
+            table,
+            version: None,
+            scheduled: 0,
+            indexed_as: MatchState::Unspecified,
+            unknown: UnknownFields::default(),
+        })
     }
 
     /// Deletes an expired match that nothing refers to any more. After a conflict it just comes due again.
     pub(super) async fn delete(&self, id: MatchId) -> Result<()> {
         let Some(found) = self.read(id).await?.filter(|found| found.table.outbox.is_empty()) else { return Ok(()) };
-        let unindex = vec![index::code_entry(&found.table)];
+        let unindex = index::last_entries(&found.table);
         let commit = Commit { unindex, ..Commit::new(id.key(), found.version, Change::Delete) };
         self.store.commit(commit).await.map(drop).map_err(Into::into)
     }
@@ -192,6 +212,7 @@ fn commit_of(before: &Versioned, after: &Versioned, version: Version, events: &[
     if !Event::is_one_move(events) {
         index::update(&mut commit, &before.table, &after.table);
     }
+    index::update_state(&mut commit, before.indexed_as, &after.table);
     commit
 }
 

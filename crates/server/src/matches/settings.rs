@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use super::model::Policy;
+use super::model::{Interests, Policy};
 use crate::base::clock::millis;
 use crate::base::flags::period;
 use crate::jobs::LEASE;
@@ -59,7 +59,7 @@ impl Settings {
         self.bot_threads.map_or_else(half_the_cores, usize::from)
     }
 
-    pub(super) fn policy(&self) -> Policy {
+    pub(super) fn policy(&self, interests: Interests) -> Policy {
         Policy {
             max_events: self.max_events,
             waiting_retention: millis(self.waiting_retention),
@@ -67,6 +67,7 @@ impl Settings {
             ended_retention: millis(self.ended_retention),
             quick_patience: millis(self.quick_patience),
             lease: LEASE,
+            interests,
         }
     }
 }

@@ -8,7 +8,7 @@ impl Stored for Match {
     const NEWEST: u8 = 2;
 
     fn format(&self) -> u8 {
-        if self.game_version.is_empty() { 1 } else { 2 }
+        if self.game_version.is_empty() && self.labels.is_empty() { 1 } else { 2 }
     }
 }
 

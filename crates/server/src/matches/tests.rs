@@ -30,6 +30,7 @@ const POLICY: Policy = Policy {
     ended_retention: DAY,
     quick_patience: 60_000,
     lease: 3_000,
+    interests: Interests { starts: true, ends: true, invitations: true, turn_reminder: Some(TURN / 2) },
 };
 
 static GAMES: std::sync::LazyLock<Vec<GameVersion>> = std::sync::LazyLock::new(|| {
@@ -74,7 +75,7 @@ impl Scene {
             let moves = self.table.ask(|rules| rules.show(&game, sight)).ok()?.legal_moves;
             Some((seat, since, moves.choose(&mut self.rng)?.clone()))
         });
-        match (self.rng.random_range(0..102), to_move) {
+        match (self.rng.random_range(0..103), to_move) {
             (0, _) => Command::Resign(anyone),
             (1, _) => Command::Forget(anyone),
             (2..5, _) => Command::Leave(anyone),
@@ -86,6 +87,7 @@ impl Scene {
             }
             (100, _) => Command::Invite { by: anyone, whom: other },
             (101, _) => Command::LeaseBotMove,
+            (102, _) if self.rng.random_ratio(1, 4) => Command::End((1..=self.rng.random_range(0..4)).collect()),
             (20..30, _) | (_, None) => join(anyone),
             (_, Some((seat, since, chosen))) => {
                 let state = self.table.seat(seat);
@@ -161,6 +163,25 @@ fn a_running_match_always_waits_for_a_clock_or_a_bot_and_comes_due_in_time() {
         assert_eq!(table.is_running(), table.deadline().is_some() || table.bot_turn().is_some());
         assert!(!table.is_running() || *scheduled <= now + TURN);
     });
+}
+
+#[test]
+fn a_start_and_an_end_are_announced_once_each_and_a_turn_at_most_once() {
+    let mut reminders = 0;
+    after_every_step(|Scene { table, .. }, before, events| {
+        let topics = || table.outbox.announcements.iter().map(|announcement| announcement.topic);
+        let count = |topic| topics().filter(|&other| other == topic).count();
+        assert_eq!(count(Topic::Started), usize::from(table.game().is_some()));
+        assert_eq!(count(Topic::Ended), usize::from(table.game().is_some() && table.is_over()));
+        for topic in topics().skip(before.outbox.announcements.len()) {
+            let Topic::TurnWaiting { seat, since } = topic else { continue };
+            assert_eq!(table.seat(seat).person_turn().map(|turn| turn.since), Some(since));
+            assert!(before.seat(seat).turn.is_some_and(|turn| turn.reminder != Reminder::Sent));
+            assert!(!events.iter().any(Event::is_move));
+            reminders += 1;
+        }
+    });
+    assert!(reminders > 100, "only {reminders} reminders");
 }
 
 #[test]

@@ -25,7 +25,7 @@ impl Viewer {
         Self { seat, sees_secrets: false, detail }
     }
 
-    /// The same viewer, from whom nothing is hidden. Only for a match that is over.
+    /// The same viewer, from whom nothing is hidden. Only for a match that is over, or for the operator.
     pub fn with_secrets(self) -> Self {
         Self { sees_secrets: true, ..self }
     }
@@ -78,13 +78,49 @@ fn around(table: &Match, your_seat: Option<Seat>, position: pb::Position) -> pb:
         create_time: Some(timestamp(table.created)),
         next_match_id: spell(table.successor().filter(|_| table.is_over())),
         end_time: table.is_over().then(|| timestamp(table.active)),
-        ..Default::default()
+        rating_changes: table.rating_changes.clone(),
+        labels: Default::default(),
     }
+}
+
+/// Adds what only the studio's backend and staff may see.
+pub(crate) fn with_labels(shown: pb::Match, table: &Match) -> pb::Match {
+    pb::Match { labels: table.labels.clone().into_iter().collect(), ..shown }
+}
+
+/// The match as it may be kept and sent outside Parlor: a summary with its labels, and without names or the seed.
+pub(crate) fn for_webhook(table: &Match) -> pb::Match {
+    let mut shown = with_labels(summary(table, None), table);
+    shown.seats.iter_mut().for_each(|seat| seat.display_name.clear());
+    shown.fairness = Some(fairness(table, false));
+    shown
 }
 
 /// An event as `viewer` sees it. Unless it is a move, the table must be no older than the event.
 pub(super) async fn event(table: &Match, event: &Event, viewer: Viewer) -> Result<pb::Event> {
     let position = position(table, event.game.as_ref(), viewer.sight(event.is_end())).await?;
+    let shows_move = match &event.kind {
+        EventKind::Moved { seat, made, secret, .. } => {
+            let is_own = viewer.sees_secrets || viewer.seat == Some(*seat);
+            is_own || !(*secret || table.rules.code()?.is_always_secret(made))
+        }
+        _ => false,
+    };
+    Ok(around_event(table, event, viewer.seat, position, shows_move))
+}
+
+/// An event without its position and move. It runs none of the game's code.
+pub(super) fn event_without_game(table: &Match, event: &Event) -> pb::Event {
+    around_event(table, event, None, pb::Position::default(), false)
+}
+
+fn around_event(
+    table: &Match,
+    event: &Event,
+    your_seat: Option<Seat>,
+    position: pb::Position,
+    shows_move: bool,
+) -> pb::Event {
     let kind = match &event.kind {
         &EventKind::SeatChanged { seat: changed, occupant } => {
             Some(Kind::SeatChanged(pb::SeatChanged { seat: number(changed), holder: Some(seat(table, occupant)) }))
@@ -93,10 +129,8 @@ pub(super) async fn event(table: &Match, event: &Event, viewer: Viewer) -> Resul
             seats: occupants.iter().map(|&occupant| seat(table, occupant)).collect(),
             fairness: Some(fairness(table, false)),
         })),
-        EventKind::Moved { seat, made, effect, automatic, secret } => {
-            let is_own = viewer.sees_secrets || viewer.seat == Some(*seat);
-            let shown = is_own || !(*secret || table.rules.code()?.is_always_secret(made));
-            let (r#move, effect) = (shown.then(|| made.clone()), Some(effect.clone()));
+        EventKind::Moved { seat, made, effect, automatic, .. } => {
+            let (r#move, effect) = (shows_move.then(|| made.clone()), Some(effect.clone()));
             Some(Kind::Moved(pb::Moved { seat: number(*seat), r#move, effect, automatic: *automatic }))
         }
         &EventKind::Forfeited { seat, timed_out } => {
@@ -109,14 +143,14 @@ pub(super) async fn event(table: &Match, event: &Event, viewer: Viewer) -> Resul
         })),
         EventKind::Unknown => None,
     };
-    Ok(pb::Event {
+    pb::Event {
         sequence: event.id.sequence,
         tag: event.id.tag,
         time: Some(timestamp(event.time)),
-        your_seat: viewer.seat.map(number),
+        your_seat: your_seat.map(number),
         position: Some(pb::Position { deadline: event.deadline.map(timestamp), ..position }),
         kind,
-    })
+    }
 }
 
 async fn position(table: &Match, packed: Option<&Bytes>, sight: Sight) -> Result<pb::Position> {

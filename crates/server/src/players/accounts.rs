@@ -6,7 +6,7 @@ use parlor_proto::v1::ErrorReason;
 
 use super::passwords::{self, Hashers};
 use super::repository::Repository;
-use super::sessions::{Sessions, SignedIn};
+use super::sessions::{Sessions, SignedIn, StartedBy};
 use super::stored::{PlayerKind, SignUp};
 use super::usernames::{MAX_SPELLINGS, Usernames};
 use super::{errors, names, spelling, throttle};
@@ -49,9 +49,9 @@ impl Accounts {
             return Err(taken());
         }
 
-        let password_hash = self.hashers.turn().await?.hash(password).await?;
+        let password_hash = self.hash(password).await?;
         let id = guest.unwrap_or_else(PlayerId::random);
-        let credentials = self.sessions.credentials(id).await?;
+        let credentials = self.sessions.credentials(id, 0, StartedBy::Player).await?;
         let (session, active_until) = (Some(credentials.stored()), credentials.expiry());
         let sign_up = SignUp { username, password_hash, display_name, session, active_until };
         self.usernames.begin_sign_up(id, guest.is_some(), &sign_up).await?;
@@ -72,18 +72,19 @@ impl Accounts {
         let hash = account.as_ref().map(|account| account.record.password_hash.as_str());
         self.check_password(username, password, hash).await?;
         let account = account.ok_or_else(wrong_credentials)?;
-        let credentials = self.sessions.credentials(account.id).await?;
+        let generation = account.record.session_generation;
+        let credentials = self.sessions.credentials(account.id, generation, StartedBy::Player).await?;
         self.usernames.claim_plain(&account.record.username, account.id).await?;
-        let signing_in = self.records.update(account.id, |draft| {
-            if !draft.record.exists() {
-                return Err(wrong_credentials());
-            }
-            draft.record.use_session(credentials.stored(), credentials.expiry());
-            draft.save();
-            Ok(())
-        });
-        signing_in.await?;
+        self.sessions.add(&account, &credentials, wrong_credentials).await?;
         Ok(credentials.hand_out(account.record))
+    }
+
+    pub(super) async fn hash(&self, password: &str) -> Result<String> {
+        self.hashers.turn().await?.hash(password).await
+    }
+
+    pub(super) async fn forgive_wrong_passwords(&self, username: &str) -> Result<()> {
+        throttle::forgive(self.records.store(), spelling::plain_id(username)).await
     }
 
     /// Hashes alike, and gives the same answer, for an unknown name (no `hash`) and for a wrong password.

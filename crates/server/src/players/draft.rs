@@ -2,7 +2,7 @@
 
 use parlor_store::{Commit, Due, IndexEntry};
 
-use super::stored::{PlayerKind, PlayerRecord};
+use super::stored::{Ban, PlayerKind, PlayerRecord};
 use crate::base::clock::{self, Millis};
 use crate::base::records::Loaded;
 
@@ -71,10 +71,13 @@ impl Draft {
     }
 
     fn next_work(&self) -> Option<Millis> {
-        let PlayerRecord { deletion, sign_up, links, .. } = &self.record;
+        let PlayerRecord { deletion, sign_up, links, ban, unenforced, .. } = &self.record;
         match deletion {
+            _ if *unenforced => Some(clock::now() + HEAD_START),
             Some(deletion) if deletion.swept => Some(deletion.purge_time),
-            None if sign_up.is_none() && links.iter().all(|link| !link.pending) => self.expiry(),
+            None if sign_up.is_none() && links.iter().all(|link| !link.pending) => {
+                self.expiry().into_iter().chain(ban.as_ref().and_then(Ban::end)).min()
+            }
             _ => Some(clock::now() + HEAD_START),
         }
     }

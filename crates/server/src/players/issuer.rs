@@ -14,9 +14,9 @@ use super::key_set::KeySet;
 use super::names;
 use super::repository::Repository;
 use super::settings::{OpenError, Settings};
-use super::stored::{PlayerKind, PlayerRecord};
+use super::stored::{PlayerKind, Subject};
 use crate::base::clock::Millis;
-use crate::base::ids::{self, PlayerId};
+use crate::base::ids::PlayerId;
 use crate::base::refusal::{Refusal, Result};
 
 /// How far the issuer's clock may be from ours.
@@ -52,32 +52,35 @@ impl Issuer {
             Err(error) => fault_in_claims(error.kind()).map(Err),
         };
         let identity = self.rules.read(&self.keys.verify(header, decode).await??)?;
-        let id = PlayerId(ids::derive("studio player", &[self.name.as_bytes(), identity.subject.as_bytes()]));
-        self.records.update(id, |draft| update_player(draft, &identity)).await?;
-        Ok((id, identity.expiry))
+        let subject = Subject { issuer: self.name.clone(), subject: identity.subject.clone() };
+        self.records.update(subject.player(), |draft| update_player(draft, &subject, &identity)).await?;
+        Ok((subject.player(), identity.expiry))
     }
 }
 
 /// Makes the player on first sight, and keeps it as the issuer has it.
-pub(super) fn update_player(draft: &mut Draft, identity: &Identity) -> Result<()> {
+pub(super) fn update_player(draft: &mut Draft, subject: &Subject, identity: &Identity) -> Result<()> {
+    draft.record.refuse_if_banned()?;
     // A token from before a deletion must not undo it; signing in anew starts afresh.
     match &draft.record.deletion {
         Some(deletion) if !deletion.swept || identity.issued <= deletion.time => return Err(errors::deleted()),
-        Some(deletion) => draft.replace(PlayerRecord { deleted_time: deletion.time, ..Default::default() }),
+        Some(_) => draft.start_afresh(),
         None if (1..=draft.record.deleted_time).contains(&identity.issued) => return Err(errors::deleted()),
         None => {}
     }
     let record = &mut draft.record;
     let stored_name = names::tidied(&record.display_name).filter(|name| !identity.private.reveals(name));
-    let name = identity.name.clone().or(stored_name).unwrap_or_else(|| names::UNNAMED.to_owned());
+    let edited_name = record.name_edited.then(|| record.display_name.clone());
+    let name = edited_name.or(identity.name.clone()).or(stored_name).unwrap_or_else(|| names::UNNAMED.to_owned());
     // The newest token decides. Accounts get linked and not unlinked, so in a tie the linked one is the newer.
     let stored = (record.newest_token_time, !record.anonymous);
     let time = Some(if identity.issued > 0 { identity.issued } else { identity.expiry });
     let (time, linked) = identity.anonymous.map_or((None, true), |anonymous| stored.max((time, !anonymous)));
-    if record.exists() && name == record.display_name && (time, linked) == stored {
+    if record.exists() && record.subject.is_some() && name == record.display_name && (time, linked) == stored {
         return Ok(());
     }
     (record.display_name, record.newest_token_time, record.anonymous) = (name, time, !linked);
+    record.subject = Some(subject.clone());
     if record.exists() {
         // A full store is no reason to lock players out.
         draft.save_even_if_full();

@@ -14,9 +14,8 @@ use ureq::tls::{RootCerts, TlsConfig};
 use super::errors::invalid_token;
 use super::jwk::{self, PublicKey};
 use super::settings::OpenError;
-use super::text_file;
 use crate::base::refusal::{Refusal, Result};
-use crate::base::telemetry;
+use crate::base::{telemetry, text_file};
 
 const REFRESH_EVERY: Duration = Duration::from_secs(300);
 /// Anyone can send a token with an unknown key id, so the fetches that those cause are spaced.

@@ -7,6 +7,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use parlor_proto::v1 as pb;
 use uuid::Uuid;
 
+use super::profile::Profile;
 use super::ratings;
 use super::repository::Repository;
 use crate::base::cache::Cache;
@@ -36,9 +37,14 @@ impl Listings {
         let mut found = Vec::new();
         self.fill(&mut found, page.size + 1, rest.map(|friend| (friend.0, friend)).collect()).await?;
         let next_page_token = found.get(page.size).map(|_| page.token(found[page.size - 1].1.0.as_bytes()));
-        let friend = |(player, (_, friendship))| pb::Friend { player: Some(player), friendship: i32::from(friendship) };
-        let friends = found.into_iter().take(page.size).map(friend).collect();
+        let friends = found.into_iter().take(page.size).map(|(player, (_, how))| friend(player, how)).collect();
         Ok(pb::ListFriendsResponse { friends, next_page_token: next_page_token.unwrap_or_default() })
+    }
+
+    pub async fn all_friends(&self, of: &Profile) -> Result<Vec<pb::Friend>> {
+        let mut found = Vec::new();
+        self.fill(&mut found, usize::MAX, of.friends().collect()).await?;
+        Ok(found.into_iter().map(|(player, how)| friend(player, how)).collect())
     }
 
     pub async fn leaders(&self, game_id: &str, size: i32, token: &str) -> Result<pb::ListLeadersResponse> {
@@ -86,4 +92,8 @@ impl Listings {
         }
         Ok(())
     }
+}
+
+fn friend(player: pb::Player, friendship: pb::Friendship) -> pb::Friend {
+    pb::Friend { player: Some(player), friendship: friendship.into() }
 }

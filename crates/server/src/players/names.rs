@@ -6,6 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::base::refusal::{Refusal, Result};
+use crate::base::text::{disruption, disrupts};
 
 /// For a studio's player whose token has no name that can be shown.
 pub(super) const UNNAMED: &str = "Player";
@@ -19,10 +20,7 @@ const USERNAME_SIGNS: [char; 8] = ['_', '-', '.', '\u{b7}', '\u{5f3}', '\u{5f4}'
 /// The name without spaces around it, or `None` if none was given.
 pub(super) fn display_name(typed: &str) -> Result<Option<String>> {
     if let Some(c) = typed.chars().find(|&c| disrupts(c)) {
-        return Err(refuse(format!(
-            "display_name holds U+{:04X}, a control or direction-override character; leave it out",
-            u32::from(c)
-        )));
+        return Err(refuse(disruption("display_name", c)));
     }
     let name = typed.trim();
     if name.chars().count() > MAX_DISPLAY_NAME {
@@ -66,12 +64,6 @@ fn fits_username(c: char) -> bool {
     // The case folding of a character is fixed only once it is assigned.
     let letter = (c.is_alphanumeric() || is_combining_mark(c)) && category(c) != Category::Unassigned;
     (letter && !blank(c)) || USERNAME_SIGNS.contains(&c) || matches!(c, '\u{200c}' | '\u{200d}' | '\u{180e}')
-}
-
-/// Whether it can change how the text around the name is shown. Joiners and emoji tags cannot, and names need them.
-fn disrupts(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}')
 }
 
 /// Whether it is left out when usernames are compared, which makes this list part of the stored format.

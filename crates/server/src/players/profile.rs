@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use parlor_proto::admin::v1 as admin;
 use parlor_proto::v1 as pb;
 
 use super::skill::Skill;
-use super::stored::{GameRating, PlayerKind, PlayerRecord};
+use super::stored::{Ban, GameRating, PlayerKind, PlayerRecord, Subject};
 use super::{errors, names, privacy};
+use crate::base::clock::Millis;
 use crate::base::ids::PlayerId;
 use crate::base::refusal::{Refusal, Result};
 
@@ -22,7 +24,8 @@ pub(crate) struct Profile {
 impl Profile {
     pub(super) fn new(id: PlayerId, record: Arc<PlayerRecord>) -> Self {
         // An older replica takes any name from a token.
-        let private = record.kind() == PlayerKind::External && privacy::is_contact(&record.display_name);
+        let private =
+            record.kind() == PlayerKind::External && !record.name_edited && privacy::is_contact(&record.display_name);
         let display_name = if private { names::UNNAMED } else { &record.display_name }.to_owned();
         Self { id, display_name, guest: record.kind() == PlayerKind::Guest || record.anonymous, record }
     }
@@ -49,12 +52,44 @@ impl Profile {
             username: self.record.username.clone(),
             display_name: self.display_name.clone(),
             ratings: self.record.ratings.iter().map(rating).collect(),
-            metadata: Default::default(),
+            metadata: self.record.metadata.clone().into_iter().collect(),
+        }
+    }
+
+    pub fn subject(&self) -> Option<&Subject> {
+        self.record.subject.as_ref()
+    }
+
+    pub fn refuse_if_banned(&self) -> Result<()> {
+        self.record.refuse_if_banned()
+    }
+
+    /// How many sessions it has, and when its newest access token expires.
+    pub fn sessions(&self) -> (usize, Option<Millis>) {
+        (self.record.sessions.len(), Some(self.record.active_until).filter(|&until| until != 0))
+    }
+
+    /// As the studio's staff see it.
+    pub fn inspected(&self) -> admin::InspectPlayerResponse {
+        let kind = match self.record.kind() {
+            PlayerKind::Unspecified => admin::PlayerKind::Unspecified,
+            PlayerKind::Guest => admin::PlayerKind::Guest,
+            PlayerKind::Account => admin::PlayerKind::Account,
+            PlayerKind::External => admin::PlayerKind::External,
+        };
+        let (Subject { issuer, subject }, ban) =
+            (self.subject().cloned().unwrap_or_default(), self.record.ban_in_force());
+        admin::InspectPlayerResponse {
+            player: Some(self.public()),
+            kind: kind.into(),
+            issuer,
+            subject,
+            ban: ban.map(Ban::shown),
         }
     }
 }
 
-pub(super) fn parse_id(typed: &str) -> Result<PlayerId> {
+pub(crate) fn parse_id(typed: &str) -> Result<PlayerId> {
     if typed.trim().is_empty() {
         return Err(Refusal::invalid("player_id is empty; GetPlayer finds the id for a username"));
     }

@@ -34,25 +34,44 @@ fn counted(id: PlayerId, source: MatchId) -> IndexEntry {
     IndexEntry { index: counted_index(id), member: Bytes::from([source.as_bytes(), &[0]].concat()) }
 }
 
-/// Applies `change` to the player's skill, unless `source` has been counted already.
+/// Follows [`counted`] in the same index, and says how the rating changed. Version 0.1.0 wrote none.
+fn change_note(id: PlayerId, source: MatchId, points: i32) -> IndexEntry {
+    IndexEntry { index: counted_index(id), member: [source.as_bytes(), &[1], &points.to_be_bytes()].concat().into() }
+}
+
+fn read_change(source: MatchId, member: &[u8]) -> Option<i32> {
+    Some(i32::from_be_bytes(member.strip_prefix(source.as_bytes())?.strip_prefix(&[1])?.try_into().ok()?))
+}
+
+/// The notes change only along with the record, so the record's version vouches for what is read after it.
+async fn notes(records: &Repository, id: PlayerId, source: MatchId) -> Result<Vec<Bytes>> {
+    let mut found = records.store().range(id.partition(), &counted_index(id), source.as_bytes(), 2).await?;
+    found.retain(|member| member.starts_with(source.as_bytes()));
+    Ok(found)
+}
+
+/// Applies `change` to the player's skill, unless `source` has been counted already. Gives the points that it won or
+/// lost by `source`, if that is known.
 pub(super) async fn count(
     records: &Repository,
     id: PlayerId,
     source: MatchId,
     game_id: &str,
     change: impl Fn(Skill) -> Option<Skill>,
-) -> Result<()> {
-    let note = counted(id, source);
-    // The note changes only along with the record, so the record's version vouches for what is read after it.
-    let find_note = || async { Ok(records.store().range(id.partition(), &note.index, source.as_bytes(), 1).await?) };
-    let counting = records.update_with(id, find_note, |draft, found| {
-        if !draft.record.exists() || found.contains(&note.member) || draft.index.contains(&note) {
-            return Ok(());
+) -> Result<Option<i32>> {
+    let (note, find_notes) = (counted(id, source), || notes(records, id, source));
+    let counting = records.update_with(id, find_notes, |draft, mut found| {
+        if !draft.record.exists() {
+            return Ok(Some(0));
+        }
+        found.extend(draft.index.iter().filter(|entry| entry.index == note.index).map(|entry| entry.member.clone()));
+        if found.contains(&note.member) {
+            return Ok(found.iter().find_map(|member| read_change(source, member)));
         }
         let ratings = &mut draft.record.ratings;
         let old = ratings.iter().find(|rating| rating.game_id == game_id).cloned();
-        let skill = change(old.as_ref().map_or(Skill::START, GameRating::skill));
-        let Skill { mean, uncertainty } = skill.ok_or_else(|| Refusal::corrupt(source.key()))?;
+        let before = old.as_ref().map_or(Skill::START, GameRating::skill);
+        let Skill { mean, uncertainty } = change(before).ok_or_else(|| Refusal::corrupt(source.key()))?;
         let matches = old.as_ref().map_or(0, |old| old.matches).saturating_add(1);
         let new = GameRating { game_id: game_id.to_owned(), skill: Some(stored::Skill { mean, uncertainty }), matches };
         ratings.retain(|rating| rating.game_id != game_id);
@@ -60,18 +79,21 @@ pub(super) async fn count(
         if let Some(old) = old {
             draft.unindex(rank(id, &old));
         }
-        draft.index.extend([note.clone(), rank(id, &new)]);
+        let points = new.skill().rating() - before.rating();
+        draft.index.extend([note.clone(), change_note(id, source, points)]);
+        draft.index.extend(draft.record.ban.is_none().then(|| rank(id, &new)));
         draft.save();
-        Ok(())
+        Ok(Some(points))
     });
     counting.await
 }
 
-/// Drops the note that `source` was counted.
+/// Drops the notes that `source` was counted.
 pub(super) async fn forget(records: &Repository, id: PlayerId, source: MatchId) -> Result<()> {
-    let forgetting = records.update(id, |draft| {
+    let find_notes = || notes(records, id, source);
+    let forgetting = records.update_with(id, find_notes, |draft, found| {
         if draft.record.exists() {
-            draft.unindex(counted(id, source));
+            found.into_iter().for_each(|member| draft.unindex(IndexEntry { index: counted_index(id), member }));
             draft.save_even_if_full();
         }
         Ok(())

@@ -67,7 +67,9 @@ impl Repository {
     }
 
     pub async fn caller(&self, id: PlayerId) -> Result<Profile> {
-        self.profile(id).await?.ok_or_else(errors::deleted)
+        let record = self.read(id).await?;
+        record.refuse_if_banned()?;
+        record.exists().then(|| Profile::new(id, record)).ok_or_else(errors::deleted)
     }
 
     /// The record as it is at some time during this call; empty if there is none.

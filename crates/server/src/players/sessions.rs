@@ -24,25 +24,39 @@ const MAX_SESSIONS: usize = 50;
 /// A player, and the credentials of its new session.
 pub(crate) type SignedIn = (pb::Player, pb::Session);
 
-/// A player's id and 32 random bytes. It owes nothing to the signing key, and only its hash is stored.
+/// Who began a session.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum StartedBy {
+    Player,
+    /// It refreshes whatever kinds of player are turned off.
+    Backend,
+}
+
+/// A player's id and 32 random bytes, and one more byte if the backend began the session. It owes nothing to the
+/// signing key, and only its hash is stored.
 struct RefreshToken {
     player: PlayerId,
+    started_by: StartedBy,
     text: String,
 }
 
 impl RefreshToken {
-    fn new(player: PlayerId) -> Self {
-        let bytes = [player.as_bytes(), &rand::random::<[u8; 32]>()].concat();
-        Self { player, text: format!("{REFRESH_PREFIX}{}", URL_SAFE_NO_PAD.encode(bytes)) }
+    const PLAIN_BYTES: usize = 48;
+
+    fn new(player: PlayerId, started_by: StartedBy) -> Self {
+        let mut bytes = [player.as_bytes(), &rand::random::<[u8; 32]>()].concat();
+        bytes.extend((started_by == StartedBy::Backend).then_some(1));
+        Self { player, started_by, text: format!("{REFRESH_PREFIX}{}", URL_SAFE_NO_PAD.encode(bytes)) }
     }
 
     fn parse(text: &str) -> Result<Self> {
         let text = text.trim();
         let bytes = text.strip_prefix(REFRESH_PREFIX).and_then(|encoded| URL_SAFE_NO_PAD.decode(encoded).ok());
-        let player = bytes.and_then(|bytes| PlayerId::from_bytes(bytes.get(..16)?));
-        let player =
-            player.ok_or_else(|| invalid_token("this is no refresh token; send the session's refresh_token"))?;
-        Ok(Self { player, text: text.to_owned() })
+        let bytes = bytes.unwrap_or_default();
+        let player = (bytes.get(..16).and_then(PlayerId::from_bytes))
+            .ok_or_else(|| invalid_token("this is no refresh token; send the session's refresh_token"))?;
+        let started_by = if bytes.len() > Self::PLAIN_BYTES { StartedBy::Backend } else { StartedBy::Player };
+        Ok(Self { player, started_by, text: text.to_owned() })
     }
 
     fn stored(&self) -> SessionRecord {
@@ -104,7 +118,7 @@ impl Sessions {
         self.allow(PlayerKind::Guest)?;
         let display_name = names::display_name(display_name)?.unwrap_or_else(|| "Guest".to_owned());
         let id = PlayerId::random();
-        let credentials = self.credentials(id).await?;
+        let credentials = self.credentials(id, 0, StartedBy::Player).await?;
         let mut record = PlayerRecord { kind: PlayerKind::Guest.into(), display_name, ..Default::default() };
         record.use_session(credentials.stored(), credentials.expiry());
         let creating = self.records.update(id, |draft| {
@@ -116,25 +130,50 @@ impl Sessions {
         Ok(credentials.hand_out(Arc::new(record)))
     }
 
+    /// Signs in a player for whom the studio's backend vouches.
+    pub async fn issue(&self, player: &Profile) -> Result<pb::Session> {
+        let credentials = self.credentials(player.id, player.record.session_generation, StartedBy::Backend).await?;
+        let ended =
+            || Refusal::new(ErrorReason::StoreUnavailable, "the player has just changed; send the same request again");
+        self.add(player, &credentials, ended).await?;
+        Ok(credentials.session())
+    }
+
+    /// Stores a new session, unless the player's sessions have been ended since `player` was read.
+    pub(super) async fn add(&self, player: &Profile, new: &Credentials, ended: fn() -> Refusal) -> Result<()> {
+        let adding = self.records.update(player.id, |draft| {
+            draft.record.refuse_if_banned()?;
+            if !draft.record.exists() || draft.record.session_generation != player.record.session_generation {
+                return Err(ended());
+            }
+            draft.record.use_session(new.stored(), new.expiry());
+            draft.save();
+            Ok(())
+        });
+        adding.await
+    }
+
     pub async fn refresh(&self, refresh_token: &str) -> Result<pb::Session> {
         let refresh = RefreshToken::parse(refresh_token)?;
-        let session = refresh.stored();
-        let access = self.tokens.issue(refresh.player).await?;
+        let (session, expiry) = (refresh.stored(), self.tokens.next_expiry());
         let refreshing = self.records.update(refresh.player, |draft| {
             let record = &mut draft.record;
             if !record.exists() || !record.sessions.contains(&session) {
                 let sentence = "the refresh token is unknown or revoked; call SignIn or CreateGuest for a new session";
                 return Err(invalid_token(sentence));
             }
-            self.allow(record.kind())?;
-            if record.active_until < access.expiry || record.sessions.last() != Some(&session) {
-                record.use_session(session.clone(), access.expiry);
+            record.refuse_if_banned()?;
+            if refresh.started_by == StartedBy::Player {
+                self.allow(record.kind())?;
+            }
+            if record.active_until < expiry || record.sessions.last() != Some(&session) {
+                record.use_session(session.clone(), expiry);
                 // The record does not grow, and a full store is no reason to lock players out.
                 draft.save_even_if_full();
             }
-            Ok(())
+            Ok(draft.record.session_generation)
         });
-        refreshing.await?;
+        let access = self.tokens.issue(refresh.player, refreshing.await?, expiry).await?;
         Ok(Credentials { access, refresh }.session())
     }
 
@@ -151,8 +190,9 @@ impl Sessions {
         signing_out.await
     }
 
-    pub(super) async fn credentials(&self, player: PlayerId) -> Result<Credentials> {
-        Ok(Credentials { access: self.tokens.issue(player).await?, refresh: RefreshToken::new(player) })
+    pub(super) async fn credentials(&self, player: PlayerId, generation: u64, by: StartedBy) -> Result<Credentials> {
+        let access = self.tokens.issue(player, generation, self.tokens.next_expiry()).await?;
+        Ok(Credentials { access, refresh: RefreshToken::new(player, by) })
     }
 
     /// Refuses a kind of player that the operator has turned off.

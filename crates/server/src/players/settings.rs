@@ -1,11 +1,10 @@
 //! The operator's settings for identities.
 
-use std::convert::Infallible;
-use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::base::flags::{Switch, duration};
+use crate::base::secrets::Secret;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -36,6 +35,10 @@ pub struct Settings {
     /// Whether people may have accounts with a username and a password
     #[arg(long, env = "PARLOR_ACCOUNTS", value_enum, ignore_case = true, default_value = "on")]
     pub(super) accounts: Switch,
+
+    /// Whether players may delete themselves. Off leaves that to the admin API
+    #[arg(long, env = "PARLOR_SELF_DELETE", value_enum, ignore_case = true, default_value = "on")]
+    pub(super) self_delete: Switch,
 
     /// How long a guest is kept after its last access token has expired
     #[arg(long, env = "PARLOR_GUEST_RETENTION", value_name = "DURATION", default_value = "90d")]
@@ -74,9 +77,14 @@ impl Settings {
         if !(Duration::from_secs(1)..=30 * DAY).contains(&self.access_token_ttl) {
             return Err(OpenError::new("--access-token-ttl must be from 1s to 30d"));
         }
-        if !self.guests.is_on() && !self.accounts.is_on() && self.issuer()?.is_none() {
+        Ok(())
+    }
+
+    /// Refuses settings that leave no way to sign in. `has_backend` says whether the admin API is one.
+    pub(crate) fn require_a_way_in(&self, has_backend: bool) -> Result<(), OpenError> {
+        if !has_backend && !self.guests.is_on() && !self.accounts.is_on() && self.issuer()?.is_none() {
             return Err(OpenError::new(
-                "nobody could play with --guests and --accounts both off; turn one on, or set --jwt-issuer",
+                "nobody could play with --guests and --accounts both off; turn one on, or set --jwt-issuer or --admin-listen",
             ));
         }
         Ok(())
@@ -94,22 +102,6 @@ impl Settings {
             3 if details.all(|flag| flag.trim().is_empty()) => Ok(None),
             _ => Err(OpenError::new(format!("to accept a studio's tokens, also set {}", missing.join(" and ")))),
         }
-    }
-}
-
-/// A setting that is never printed.
-#[derive(Clone)]
-pub(super) struct Secret(pub String);
-
-impl Secret {
-    fn parse(text: &str) -> Result<Self, Infallible> {
-        Ok(Self(text.to_owned()))
-    }
-}
-
-impl fmt::Debug for Secret {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("<secret>")
     }
 }
 

@@ -5,7 +5,15 @@ use crate::base::format::Stored;
 
 include!(concat!(env!("OUT_DIR"), "/parlor.stored.players.rs"));
 
-impl Stored for PlayerRecord {}
+impl Stored for PlayerRecord {
+    const NEWEST: u8 = 2;
+
+    fn format(&self) -> u8 {
+        if self.ban.is_some() || self.name_edited || !self.metadata.is_empty() { 2 } else { 1 }
+    }
+}
+
+impl Stored for RevocationList {}
 impl Stored for UsernameClaim {}
 impl Stored for SignInThrottle {}
 impl Stored for GeneratedKey {}

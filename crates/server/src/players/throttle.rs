@@ -29,6 +29,10 @@ pub(super) async fn refund(store: &dyn Store, username: Uuid) -> Result<()> {
     adjust(store, username, |debt| Ok(debt.saturating_sub(COST))).await
 }
 
+pub(super) async fn forgive(store: &dyn Store, username: Uuid) -> Result<()> {
+    adjust(store, username, |_| Ok(0)).await
+}
+
 /// Deletes the record if everything is forgiven.
 pub(super) async fn expire(store: &dyn Store, username: Uuid) -> Result<()> {
     adjust(store, username, Ok).await

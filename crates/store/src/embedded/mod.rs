@@ -86,6 +86,11 @@ impl Store for Embedded {
         measured!("range_everywhere", range)
     }
 
+    async fn count_everywhere(&self, index: &str) -> Result<u64> {
+        let index = index.to_owned();
+        measured!("count_everywhere", self.view(move |view| tables::count(view, &index)))
+    }
+
     async fn claim_due(&self, now: u64, lease_until: u64, limit: usize) -> Result<Vec<Claim>> {
         measured!("claim_due", self.claim(now, lease_until, limit))
     }

@@ -49,6 +49,16 @@ pub(super) fn log(view: &ReadTransaction, key: &Key, from: u32, limit: u32) -> R
     entries.map(|entry| Ok(Bytes::copy_from_slice(entry?.1.value()))).collect()
 }
 
+pub(super) fn count(view: &ReadTransaction, index: &str) -> Result<u64> {
+    let (table, next_name, mut count) = (view.open_table(INDEXES)?, format!("{index}\0"), 0);
+    for number in Partition::all().map(Partition::number) {
+        for entry in table.range((number, index, &[][..])..(number, &*next_name, &[][..]))? {
+            count += entry.map(|_| 1)?;
+        }
+    }
+    Ok(count)
+}
+
 pub(super) fn range(
     view: &ReadTransaction,
     partitions: impl IntoIterator<Item = Partition>,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use bytes::Bytes;
 use futures_util::future::try_join_all;
-use redis::cmd;
+use redis::{Value, cmd};
 
 use super::{Redis, byte_strings};
 use crate::{Partition, Result};
@@ -21,6 +21,15 @@ impl Redis {
         let (key, limit) = (self.context.keys.index(partition, index), i64::try_from(limit).unwrap_or(i64::MAX));
         let range = || cmd("ZRANGE").arg(&key).arg(&start).arg(&["+", "BYLEX", "LIMIT", "0"]).arg(limit).take();
         Ok(byte_strings(self.query(partition, index, range).await?))
+    }
+
+    pub(super) async fn count(&self, index: &str) -> Result<u64> {
+        let size = |partition| {
+            let key = self.context.keys.index(partition, index);
+            self.query(partition, index, move || cmd("ZCARD").arg(&key).take())
+        };
+        let sizes = try_join_all(Partition::all().map(size)).await?;
+        Ok(sizes.into_iter().map(|size| if let Value::Int(size) = size { size.unsigned_abs() } else { 0 }).sum())
     }
 
     /// Reads a few members of every set, and then the rest only of those that may still have some for the page.

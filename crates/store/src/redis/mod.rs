@@ -167,6 +167,10 @@ impl Store for Redis {
         measured!("range_everywhere", self.merge(indexes, after, limit))
     }
 
+    async fn count_everywhere(&self, index: &str) -> Result<u64> {
+        measured!("count_everywhere", self.count(index))
+    }
+
     async fn claim_due(&self, now: u64, lease_until: u64, limit: usize) -> Result<Vec<Claim>> {
         measured!("claim_due", self.claim(now, lease_until, limit))
     }

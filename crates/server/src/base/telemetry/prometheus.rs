@@ -15,7 +15,7 @@ const BUCKETS: [f64; 16] =
 /// The labels of `parlor_background_errors_total`. docs/observability.md says what each is.
 const BACKGROUND_TASKS: &str = "match open_matches queue idempotency_key player username throttle scheduler claim_due \
     uptime retention bot follow_up feed unreadable_record jwks redis_connection redis_subscription redis_due_queue \
-    embedded_writer accept tls_reload games_dir game_threads trace_export";
+    embedded_writer accept tls_reload games_dir game_threads trace_export webhook audit revocations gauges";
 
 /// A process has one recorder, however many servers it starts.
 static RECORDER: LazyLock<Result<PrometheusHandle, String>> = LazyLock::new(|| {
@@ -60,6 +60,8 @@ fn describe() {
     describe_gauge!("parlor_store_subscriptions", "Records that this replica is subscribed to.");
     describe_counter!("parlor_matches_started_total", "Matches started.");
     describe_counter!("parlor_matches_ended_total", "Matches ended.");
+    describe_gauge!("parlor_running_matches", "Matches that are being played, in the whole service.");
+    describe_gauge!("parlor_waiting_tables", "Tables that have not started, in the whole service.");
     describe_counter!("parlor_moves_total", "Moves committed.");
     describe_histogram!("parlor_timer_lag_seconds", "How late timed work was taken up.");
     describe_counter!("parlor_bot_decisions_total", "Moves that bots have thought about.");
@@ -69,6 +71,13 @@ fn describe() {
     describe_gauge!("parlor_game_files_refused", "Game files that cannot be used as they stand.");
     describe_counter!("parlor_redactions_total", "Events rendered for a viewer.");
     describe_counter!("parlor_feed_events_total", "Events that reached this replica for its streams.");
+    describe_gauge!("parlor_webhook_backlog", "Webhooks that wait to be delivered, in the whole service.");
+    describe_gauge!("parlor_webhook_failed", "Webhooks that are no longer tried, in the whole service.");
+    describe_gauge!("parlor_webhook_oldest_seconds", "Age of the oldest webhook that waits.");
+    describe_counter!("parlor_webhook_attempts_total", "Tries to deliver a webhook, by result.");
+    describe_counter!("parlor_webhook_dropped_total", "Webhooks dropped from a backlog over its limit, by type.");
+    describe_histogram!("parlor_webhook_seconds", "Time of a try to deliver a webhook.");
+    describe_counter!("parlor_admin_wrong_keys_total", "Admin calls with a wrong key.");
     describe_counter!("parlor_background_errors_total", "Errors of work that no caller waits for, by task.");
 
     // An alert on a series that does not exist yet misses its first change.

@@ -19,8 +19,8 @@ pub(in crate::edge) async fn per_address(call: Box<Call>, mut next: impl Next) -
 }
 
 pub(in crate::edge) async fn per_player(call: Box<Call>, mut next: impl Next) -> Reply {
-    if let (Some(rates), Some(player)) = (&call.connection.edge.rates, &call.player) {
-        rates.player.charge(player)?;
+    if let (Some(rates), Some(bearer)) = (&call.connection.edge.rates, &call.bearer) {
+        rates.player.charge(&bearer.player)?;
     }
     next.call(call).await
 }

@@ -1,5 +1,5 @@
-//! Counts and limits open streams. It ends one whose connection closes or runs out of room, whose deadline passes, or
-//! that panics.
+//! Counts and limits open streams. It ends one whose connection closes or runs out of room, whose deadline passes, whose
+//! token is revoked, or that panics.
 //!
 //! A call is over, for the other layers, once its headers are sent. So this one wraps the response's body.
 
@@ -8,6 +8,8 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use bytes::Bytes;
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use http::HeaderMap;
 use http_body::{Body as _, Frame};
 use parlor_proto::v1::ErrorReason;
@@ -26,7 +28,10 @@ pub(in crate::edge) async fn supervise(mut call: Box<Call>, mut next: impl Next)
     if !call.method.streams_responses {
         return next.call(call).await;
     }
-    let permit = call.connection.edge.streams.open(call.player.map_or(Owner::Address(call.address), Owner::Player))?;
+    let edge = &call.connection.edge;
+    let permit =
+        edge.streams.open(call.bearer.map_or(Owner::Address(call.address), |bearer| Owner::Player(bearer.player)))?;
+    let revoked = call.bearer.map(|bearer| edge.services.players.revocations.clone().revoked(bearer).boxed());
     let memory = StreamMemory::reserve(&call.connection.budget, call.method.class)?;
     call.request.extensions_mut().insert(call.connection.budget.clone());
     let (closing, deadline) = (call.connection.closing.clone(), call.deadline);
@@ -39,6 +44,7 @@ pub(in crate::edge) async fn supervise(mut call: Box<Call>, mut next: impl Next)
             body,
             closing: closing.cancelled_owned(),
             deadline: deadline.map(|deadline| Box::pin(tokio::time::sleep_until(deadline))),
+            revoked,
             span: Span::current(),
             memory,
             _permit: permit,
@@ -53,6 +59,7 @@ pin_project_lite::pin_project! {
         #[pin]
         closing: WaitForCancellationFutureOwned,
         deadline: Option<Pin<Box<Sleep>>>,
+        revoked: Option<BoxFuture<'static, Refusal>>,
         span: Span,
         memory: StreamMemory,
         _permit: StreamPermit,
@@ -73,6 +80,8 @@ impl http_body::Body for Supervised {
             Refusal::new(ErrorReason::Draining, "this connection is closing; open the stream again where it left off")
         } else if this.deadline.as_mut().is_some_and(|deadline| deadline.as_mut().poll(cx).is_ready()) {
             deadline::refusal()
+        } else if let Some(Poll::Ready(refusal)) = this.revoked.as_mut().map(|revoked| revoked.poll_unpin(cx)) {
+            refusal
         } else {
             match catch_unwind(AssertUnwindSafe(|| Pin::new(&mut *this.body).poll_frame(cx))) {
                 Ok(Poll::Ready(Some(Ok(frame)))) => match frame.data_ref().map(|data| this.memory.sends(data)) {
@@ -116,6 +125,7 @@ mod tests {
             body: Body::new(StreamBody::new(futures_util::stream::once(frame()))),
             closing: CancellationToken::new().cancelled_owned(),
             deadline: None,
+            revoked: None,
             span: Span::none(),
             memory: StreamMemory::reserve(&Budget::new(ReplicaBudget::new(1)), Class::Stream).unwrap(),
             _permit: streams.open(owner).unwrap(),

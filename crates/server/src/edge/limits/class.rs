@@ -49,11 +49,17 @@ impl Class {
             | "PlayerService/GetPlayer"
             | "PlayerService/DeleteAccount"
             | "PlayerService/AddFriend"
-            | "PlayerService/RemoveFriend" => Self::Ordinary,
+            | "PlayerService/RemoveFriend"
+            | "AdminService/EnsurePlayer"
+            | "AdminService/IssueSession"
+            | "AdminService/InspectPlayer"
+            | "AdminService/EditPlayer"
+            | "AdminService/ArrangeMatch"
+            | "AdminService/EndMatch" => Self::Ordinary,
             "MatchService/StreamEvents" | "Health/Watch" => Self::Stream,
             "PlayerService/StreamNotices" => Self::Notices,
             "MatchService/ListMatches" => Self::Listing,
-            "MatchService/ExportMatch" => Self::Export,
+            "MatchService/ExportMatch" | "AdminService/InspectMatch" | "AdminService/ExportPlayer" => Self::Export,
             _ => Self::Heavy,
         }
     }

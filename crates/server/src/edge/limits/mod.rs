@@ -9,7 +9,7 @@ mod unsent;
 
 pub(super) use budget::{Budget, Pool, ReplicaBudget, overloaded};
 pub(super) use class::Class;
-pub(super) use rates::Rates;
+pub(super) use rates::{RateLimiter, Rates};
 pub(super) use stream_memory::{StreamMemory, meter};
 pub(super) use streams::{OpenStreams, Owner, StreamPermit};
 pub(super) use unsent::{CountedBody, frame_cost};

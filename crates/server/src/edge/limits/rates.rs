@@ -14,19 +14,19 @@ use crate::base::refusal::{Refusal, Result};
 use crate::edge::settings::Limits;
 
 pub(in crate::edge) struct Rates {
-    pub player: Limiter<PlayerId>,
-    pub address: Limiter<IpAddr>,
-    pub sign_up: Limiter<IpAddr>,
-    pub sign_in: Limiter<IpAddr>,
+    pub player: RateLimiter<PlayerId>,
+    pub address: RateLimiter<IpAddr>,
+    pub sign_up: RateLimiter<IpAddr>,
+    pub sign_in: RateLimiter<IpAddr>,
 }
 
 impl Rates {
     pub fn new(limits: &Limits) -> Self {
         Self {
-            player: Limiter::new(limits.player_rate, "calls by this player"),
-            address: Limiter::new(limits.address_rate, "calls from this address"),
-            sign_up: Limiter::new(limits.sign_up_rate, "new players from this address"),
-            sign_in: Limiter::new(limits.sign_in_rate, "sign-ins from this address"),
+            player: RateLimiter::new(limits.player_rate, "calls by this player"),
+            address: RateLimiter::new(limits.address_rate, "calls from this address"),
+            sign_up: RateLimiter::new(limits.sign_up_rate, "new players from this address"),
+            sign_in: RateLimiter::new(limits.sign_in_rate, "sign-ins from this address"),
         }
     }
 
@@ -39,13 +39,13 @@ impl Rates {
     }
 }
 
-pub(in crate::edge) struct Limiter<K: Hash + Eq + Clone> {
+pub(in crate::edge) struct RateLimiter<K: Hash + Eq + Clone> {
     allowances: DefaultKeyedRateLimiter<K>,
     what: &'static str,
 }
 
-impl<K: Hash + Eq + Clone> Limiter<K> {
-    fn new(Rate { count, period }: Rate, what: &'static str) -> Self {
+impl<K: Hash + Eq + Clone> RateLimiter<K> {
+    pub fn new(Rate { count, period }: Rate, what: &'static str) -> Self {
         let interval = (period / count.get()).max(Duration::from_nanos(1));
         let quota = Quota::with_period(interval).expect("the interval is above zero");
         Self { allowances: DefaultKeyedRateLimiter::keyed(quota.allow_burst(count)), what }
@@ -59,7 +59,7 @@ impl<K: Hash + Eq + Clone> Limiter<K> {
         })
     }
 
-    fn forget_idle(&self) {
+    pub fn forget_idle(&self) {
         self.allowances.retain_recent();
         self.allowances.shrink_to_fit();
     }
@@ -69,8 +69,8 @@ impl<K: Hash + Eq + Clone> Limiter<K> {
 mod tests {
     use super::*;
 
-    fn limiter(period: Duration) -> Limiter<u32> {
-        Limiter::new(Rate { count: 1.try_into().unwrap(), period }, "calls")
+    fn limiter(period: Duration) -> RateLimiter<u32> {
+        RateLimiter::new(Rate { count: 1.try_into().unwrap(), period }, "calls")
     }
 
     #[test]

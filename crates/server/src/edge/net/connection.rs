@@ -9,6 +9,7 @@ use std::time::Duration;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto;
+use metrics::Gauge;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
@@ -18,7 +19,6 @@ use tokio_util::sync::CancellationToken;
 
 use super::Listener;
 use super::cork::Corked;
-use crate::base::telemetry;
 use crate::edge::call::{Connection, Edge};
 use crate::edge::limits::Budget;
 use crate::edge::stack;
@@ -39,16 +39,14 @@ const HEADER_BYTES: u32 = 16 << 10;
 /// So many connections past the limit are kept briefly, to be told why they are refused. Any more are just closed.
 const EXCESS: usize = 128;
 const EXCESS_AGE: Duration = Duration::from_secs(1);
-/// Open files left for the excess, the store and the metrics.
-const SPARE_FILES: usize = EXCESS + 128;
 
 /// How long a closing connection gets to deliver its last answers.
 const FLUSH: Duration = Duration::from_secs(2);
 /// How long a drain waits for calls. With the default pause, it keeps the whole exit within 20 s.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// All connections to the main port. Dropping it cuts them.
-pub(crate) struct Connections {
+/// All connections to one port. Dropping it cuts them.
+pub(super) struct Connections {
     edge: Arc<Edge>,
     tls: Option<TlsAcceptor>,
     http: Arc<auto::Builder<TokioExecutor>>,
@@ -79,7 +77,7 @@ impl Connections {
             edge,
             tls,
             http: Arc::new(http),
-            limit: within_open_files(limit),
+            limit,
             max_age,
             admitted: JoinSet::new(),
             excess: JoinSet::new(),
@@ -89,7 +87,8 @@ impl Connections {
 
     /// Serves whoever connects. It never returns.
     pub async fn accept(&mut self, listener: &Listener) -> ! {
-        let gauge = metrics::gauge!("parlor_connections");
+        // The gauge is held against --max-connections, which is the main port's.
+        let gauge = if self.edge.gate.is_none() { metrics::gauge!("parlor_connections") } else { Gauge::noop() };
         loop {
             gauge.set(self.admitted.len() as f64);
             tokio::select! {
@@ -152,16 +151,6 @@ impl Connections {
         self.admitted.shutdown().await;
         self.excess.shutdown().await;
     }
-}
-
-/// Running out of files would also cut the replica off from its store, so stop short of that.
-fn within_open_files(limit: usize) -> usize {
-    let Some(files) = telemetry::open_files_limit() else { return limit };
-    let room = files.saturating_sub(SPARE_FILES).max(files / 2);
-    if room < limit {
-        tracing::info!("the limit of {files} open files allows {room} connections; raise it for more");
-    }
-    limit.min(room)
 }
 
 struct Accepted {

@@ -4,6 +4,7 @@ use bytes::Bytes;
 use parlor_engine::Seat;
 use parlor_proto::v1::{self as pb, ErrorReason};
 
+use super::announcement::Announcement;
 use super::event::EventId;
 use crate::base::ids::{MatchId, PlayerId};
 use crate::base::refusal::{Refusal, Result};
@@ -48,8 +49,21 @@ pub(crate) enum Command {
     LinkRematch(MatchId),
     /// Takes a deleted player's seat and name away.
     Forget(PlayerId),
-    /// Notes that the follow-ups of this round are done.
-    ClearOutbox(u32),
+    /// Seats these at a table that is being opened, and starts it.
+    Arrange(Vec<(Seat, Joiner)>),
+    /// Ends the match on the operator's word, with these places or none.
+    End(Vec<u32>),
+    ClearOutbox(FollowedUp),
+}
+
+/// The follow-ups that have been done.
+#[derive(Clone)]
+pub(crate) struct FollowedUp {
+    /// Those for players and the rematch, as they were in this round of the outbox.
+    pub round: u32,
+    /// By seat; empty unless every seat has been counted.
+    pub rating_changes: Vec<i32>,
+    pub announced: Vec<Announcement>,
 }
 
 impl Command {
@@ -58,7 +72,14 @@ impl Command {
         use Command::*;
         !matches!(
             self,
-            Invite { .. } | LeaseBotMove | KeepSeat(_) | MergeInto(_) | FinishMerge | LinkRematch(_) | ClearOutbox(_)
+            Invite { .. }
+                | LeaseBotMove
+                | KeepSeat(_)
+                | MergeInto(_)
+                | FinishMerge
+                | LinkRematch(_)
+                | End(_)
+                | ClearOutbox(_)
         )
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! All of this is pure: it knows no store, no stored protobuf, no settings parser, no clock and no randomness.
 
+mod announcement;
 mod command;
 mod decide;
 mod event;
@@ -13,13 +14,14 @@ mod seat;
 mod spec;
 mod state;
 
-pub(crate) use command::{Command, Joiner, Submission};
+pub(crate) use announcement::{Announcement, Interests, Topic};
+pub(crate) use command::{Command, FollowedUp, Joiner, Submission};
 pub(crate) use decide::{Context, Decision, decide};
 pub(crate) use event::{Event, EventId, EventKind};
 pub(crate) use invite_code::InviteCode;
 pub(crate) use involvement::{Admission, Involvement, Role};
 pub(crate) use policy::{Policy, QUEUE_PERIOD};
 pub(crate) use schedule::{expiry, next_due};
-pub(crate) use seat::{Occupant, Participant, ParticipantId, SeatState, Turn};
+pub(crate) use seat::{Occupant, Participant, ParticipantId, Reminder, SeatState, Turn};
 pub(crate) use spec::TableSpec;
 pub(crate) use state::{Match, Origin, Outbox, Phase};

@@ -1,5 +1,6 @@
 //! What the operator's settings mean for a match.
 
+use super::announcement::Interests;
 use crate::base::clock::Millis;
 
 /// How often a waiting quick table renews its offer and looks for a table to merge into.
@@ -15,6 +16,7 @@ pub(crate) struct Policy {
     pub quick_patience: Millis,
     /// How long a replica has for work that it has begun, before another may take it up.
     pub lease: Millis,
+    pub interests: Interests,
 }
 
 impl Policy {

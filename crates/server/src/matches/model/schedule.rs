@@ -34,6 +34,7 @@ pub(crate) fn next_due(
     let busy = !table.outbox.is_empty() || table.expired || table.bot_turn().is_some();
     let wanted = [
         table.deadline(),
+        table.seats.iter().filter_map(|state| state.reminder_time(policy.interests.turn_reminder)).min(),
         busy.then_some(now + policy.lease),
         table.is_queued().then(|| unless_sooner(now + QUEUE_PERIOD)),
         // An expiry that waits for follow-ups is covered by their lease.

@@ -102,13 +102,24 @@ pub(crate) struct SeatState {
 }
 
 /// A decision that a seat has to make.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Turn {
     /// The sequence number of the event with which it began.
     pub since: u32,
     pub deadline: Option<Millis>,
     /// The person has timed out, and a bot is finishing the turn.
     pub timed_out: bool,
+    pub reminder: Reminder,
+}
+
+/// How far the one reminder of a person's turn has got.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Reminder {
+    /// Nobody asked for one when the decision began.
+    #[default]
+    None,
+    WaitingSince(Millis),
+    Sent,
 }
 
 impl SeatState {
@@ -124,6 +135,15 @@ impl SeatState {
     /// The decision that a person has to make here.
     pub fn person_turn(&self) -> Option<Turn> {
         self.turn.filter(|_| self.bot_turn().is_none())
+    }
+
+    /// When its person will have been to move for `delay`, unless this turn has had its reminder.
+    pub fn reminder_time(&self, delay: Option<Millis>) -> Option<Millis> {
+        if let Reminder::WaitingSince(time) = self.person_turn()?.reminder {
+            Some(time.saturating_add(delay?))
+        } else {
+            None
+        }
     }
 
     pub fn deadline(&self) -> Option<Millis> {

@@ -9,7 +9,7 @@ use parlor_proto::v1 as pb;
 use super::event::EventId;
 use super::invite_code::InviteCode;
 use super::seat::{Occupant, SeatState};
-use super::state::{Match, Origin, Outbox, Phase};
+use super::state::{Labels, Match, Origin, Outbox, Phase};
 use crate::base::clock::Millis;
 use crate::base::ids::MatchId;
 use crate::base::refusal::{Refusal, Result, known_value};
@@ -25,6 +25,7 @@ pub(crate) struct TableSpec {
     pub options: pb::GameOptions,
     pub settings: pb::TableSettings,
     origin: Origin,
+    labels: Labels,
 }
 
 impl TableSpec {
@@ -52,12 +53,17 @@ impl TableSpec {
         }
         let options = rules.ask(None, |rules| rules.options(options, seats))?;
         let seats = vec![Occupant::Empty; seats.into()];
-        Ok(Self { rules, seats, options, settings: fill_in(settings)?, origin: Origin::Created })
+        Ok(Self { rules, seats, options, settings: fill_in(settings)?, origin: Origin::Created, labels: Labels::new() })
     }
 
     /// The same table, for the quick-match queue.
     pub fn quick(self) -> Self {
         Self { origin: Origin::Quick, ..self }
+    }
+
+    /// The same table, as the backend arranges it: with its bots seated, and its labels.
+    pub fn arranged(self, seats: Vec<Occupant>, labels: Labels) -> Self {
+        Self { seats, labels, ..self }
     }
 
     /// The same table, with everyone from `old` one seat further on. A bot sits down again, and a person's seat is kept for
@@ -95,6 +101,8 @@ impl TableSpec {
             invited: Vec::new(),
             outbox: Outbox { link_rematch: matches!(self.origin, Origin::RematchOf(_)), ..Outbox::default() },
             bot_lease: None,
+            labels: self.labels.clone(),
+            rating_changes: Vec::new(),
         }
     }
 }

@@ -1,10 +1,13 @@
 //! A match as it stands, and the questions that can be asked of it.
 
+use std::collections::BTreeMap;
+
 use bytes::Bytes;
 use parlor_engine::Seat;
 use parlor_games::{GameError, Rules, Saved};
 use parlor_proto::v1 as pb;
 
+use super::announcement::Announcement;
 use super::event::{Event, EventId};
 use super::invite_code::InviteCode;
 use super::seat::{Occupant, Participant, SeatState, Turn};
@@ -44,7 +47,13 @@ pub(crate) struct Match {
     pub outbox: Outbox,
     /// Until when one replica has the next bot move to itself.
     pub bot_lease: Option<Millis>,
+    pub labels: Labels,
+    /// By seat, once a rated match has been counted.
+    pub rating_changes: Vec<i32>,
 }
+
+/// The backend's notes on a match that it arranged.
+pub(crate) type Labels = BTreeMap<String, String>;
 
 /// How a table came to be opened.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,11 +94,13 @@ pub(crate) struct Outbox {
     pub link_rematch: bool,
     /// Rises with each addition, so that work on an older state does not count as done.
     pub round: u32,
+    /// Each is cleared by itself, whatever the round.
+    pub announcements: Vec<Announcement>,
 }
 
 impl Outbox {
     pub fn is_empty(&self) -> bool {
-        self.players.is_empty() && !self.link_rematch
+        self.players.is_empty() && !self.link_rematch && self.announcements.is_empty()
     }
 }
 
@@ -211,6 +222,13 @@ impl Match {
     /// The earliest time at which a seat can time out.
     pub fn deadline(&self) -> Option<Millis> {
         self.seats.iter().filter_map(SeatState::deadline).min()
+    }
+
+    /// The player who has yet to make the decision that began for `seat` with event `since`.
+    pub fn awaited(&self, seat: Seat, since: u32) -> Option<PlayerId> {
+        let state =
+            self.seats.get(seat.index()).filter(|state| state.person_turn().is_some_and(|turn| turn.since == since))?;
+        Some(self.person(state.occupant)?.player)
     }
 
     /// A decision that a bot has to make now.

@@ -216,7 +216,7 @@ async fn replicas_agree_on_a_key_again_after_the_store_has_lost_it() {
     let new = World::on(old.store.clone()).await;
     for (issuer, checker) in [(&new, &old), (&old, &new)] {
         let (player, session) = issuer.players.sessions.create_guest("").await.unwrap();
-        assert_eq!(checker.players.authenticate(&session.access_token).await.unwrap().to_string(), player.id);
+        assert_eq!(checker.players.authenticate(&session.access_token).await.unwrap().player.to_string(), player.id);
     }
 }
 

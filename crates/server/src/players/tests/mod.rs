@@ -15,7 +15,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use self::simulation::Simulation;
 use super::draft::HEAD_START;
-use super::{Forget, Players, Settings, throttle, usernames};
+use super::{Players, Settings, Unseat, revocations, throttle, usernames};
 use crate::base::clock;
 use crate::base::ids::{Kind, PlayerId};
 use crate::base::refusal::Result;
@@ -27,12 +27,17 @@ struct Flags {
     settings: Settings,
 }
 
-/// Notes whom the matches were told to forget. While the flag is set, some match needs a newer replica.
+/// Notes whom the matches were told to unseat or forget. While the flag is set, some match needs a newer replica.
 #[derive(Default)]
 struct Forgotten(Mutex<Vec<PlayerId>>, AtomicBool);
 
 #[async_trait::async_trait]
-impl Forget for Forgotten {
+impl Unseat for Forgotten {
+    async fn leave_all(&self, player: PlayerId) -> Result<()> {
+        self.0.lock().push(player);
+        Ok(())
+    }
+
     async fn forget(&self, player: PlayerId) -> Result<bool> {
         self.0.lock().push(player);
         Ok(!self.1.load(Ordering::Relaxed))
@@ -52,7 +57,7 @@ impl World {
 
     /// Another replica.
     async fn on(store: Arc<Simulation>) -> Self {
-        let players = Players::open(store.clone(), Flags::parse_from(["serve"]).settings).await.unwrap();
+        let players = Players::open(store.clone(), Flags::parse_from(["serve"]).settings, None).await.unwrap();
         Self { store, players, forgotten: Arc::default() }
     }
 
@@ -91,6 +96,7 @@ impl World {
             // One that fails stays due.
             let _ = match kind {
                 usernames::USERNAME => self.players.usernames.review(id).await,
+                revocations::REVOCATIONS => self.players.revocations.prune().await,
                 throttle::THROTTLE => throttle::expire(&*self.store, id).await,
                 _ => self.players.run_player_job(PlayerId(id), &*self.forgotten).await,
             };

@@ -95,7 +95,12 @@ async fn a_stored_name_that_is_private_or_blank_goes_at_the_next_sign_in() {
         let old = PlayerRecord { kind: PlayerKind::External.into(), display_name: stored.into(), ..Default::default() };
         world.edit(id, |record| record.clone_from(&old)).await;
         assert_eq!(world.players.caller(id).await.unwrap().display_name, shown);
-        world.players.records.update(id, |draft| issuer::update_player(draft, &identity)).await.unwrap();
+        world
+            .players
+            .records
+            .update(id, |draft| issuer::update_player(draft, &Default::default(), &identity))
+            .await
+            .unwrap();
         assert_eq!(world.players.records.read(id).await.unwrap().display_name, kept);
     }
 }

@@ -1,4 +1,4 @@
-//! What time does to a match: clocks, absence from a quick table, and retention.
+//! What time does to a match: clocks, reminders, absence from a quick table, and retention.
 
 use parlor_engine::Seat;
 use parlor_proto::v1 as pb;
@@ -6,19 +6,25 @@ use parlor_proto::v1 as pb;
 use super::draft::Draft;
 use crate::base::ids::PlayerId;
 use crate::base::refusal::Result;
+use crate::matches::model::announcement::Topic;
 use crate::matches::model::schedule::expiry;
-use crate::matches::model::seat::{SeatState, Turn};
+use crate::matches::model::seat::{Reminder, SeatState, Turn};
 
 /// After this many turns running that a stand-in had to play, the seat turns open.
 const MAX_TIMEOUTS: u32 = 3;
 
 impl Draft<'_> {
-    /// Starts a full clock if a person has to move in this seat, and otherwise stops it.
+    /// Starts a full clock if a person has to move in this seat, and otherwise stops it. So with the wait for a reminder.
     pub fn restart_clock(&mut self, seat: Seat) {
-        let time = self.table.seat(seat).person_turn().and(self.table.turn_time());
-        let deadline = time.map(|time| self.context.now + time);
+        let (now, turn) = (self.context.now, self.table.seat(seat).person_turn());
+        let deadline = turn.and(self.table.turn_time()).map(|time| now + time);
+        let reminder = match turn.filter(|_| self.context.policy.interests.turn_reminder.is_some()) {
+            None => Reminder::None,
+            Some(turn) if turn.reminder == Reminder::Sent => Reminder::Sent,
+            Some(_) => Reminder::WaitingSince(now),
+        };
         let state = self.seat_mut(seat);
-        state.turn = state.turn.map(|turn| Turn { deadline, ..turn });
+        state.turn = state.turn.map(|turn| Turn { deadline, reminder, ..turn });
     }
 
     pub fn tick(&mut self) -> Result<()> {
@@ -41,7 +47,18 @@ impl Draft<'_> {
             // A later deadline that has passed too makes the match due again at once.
             self.time_out(self.seats_where(|state| state.deadline() == Some(first)))?;
         }
+        self.remind();
         Ok(())
+    }
+
+    fn remind(&mut self) {
+        let (now, delay) = (self.context.now, self.context.policy.interests.turn_reminder);
+        for seat in self.seats_where(|state| state.reminder_time(delay).is_some_and(|time| time <= now)) {
+            let Some(turn) = &mut self.seat_mut(seat).turn else { continue };
+            turn.reminder = Reminder::Sent;
+            let since = turn.since;
+            self.announce(Topic::TurnWaiting { seat, since });
+        }
     }
 
     /// Deals with seats whose time ran out together. None may gain by its number.

@@ -7,6 +7,8 @@ use crate::base::clock::Millis;
 use crate::base::ids::{MatchId, PlayerId};
 use crate::base::outages::Outages;
 use crate::base::refusal::{Refusal, Result};
+use crate::matches::model::announcement::{Announcement, Topic};
+use crate::matches::model::command::FollowedUp;
 use crate::matches::model::event::{Event, EventId, EventKind};
 use crate::matches::model::policy::Policy;
 use crate::matches::model::seat::{Occupant, Participant, SeatState};
@@ -60,8 +62,15 @@ impl Draft<'_> {
     }
 
     /// Records who is in a seat now.
-    pub fn announce(&mut self, seat: Seat) {
+    pub fn emit_seat(&mut self, seat: Seat) {
         self.emit(EventKind::SeatChanged { seat, occupant: self.table.seat(seat).occupant });
+    }
+
+    /// Puts it into the outbox, if the backend wants to hear of it.
+    pub fn announce(&mut self, topic: Topic) {
+        if self.context.policy.interests.include(topic) {
+            self.table.outbox.announcements.push(Announcement { topic, time: self.context.now });
+        }
     }
 
     pub fn end(&mut self, outcome: pb::Outcome, merged_into: Option<MatchId>) {
@@ -73,6 +82,9 @@ impl Draft<'_> {
         (table.active, table.bot_lease) = (self.context.now, None);
         table.seats.iter_mut().for_each(|state| state.turn = None);
         self.emit(EventKind::Ended { outcome, merged_into });
+        if self.table.game().is_some() {
+            self.announce(Topic::Ended);
+        }
     }
 
     pub fn abort(&mut self, reason: pb::EndReason) {
@@ -91,10 +103,14 @@ impl Draft<'_> {
         }
     }
 
-    pub fn clear_outbox(&mut self, round: u32) {
+    pub fn clear_outbox(&mut self, done: &FollowedUp) {
         let outbox = &mut self.table.outbox;
-        if outbox.round == round {
+        if outbox.round == done.round {
             (outbox.players, outbox.link_rematch) = (Vec::new(), false);
+        }
+        outbox.announcements.retain(|announcement| !done.announced.contains(announcement));
+        if self.table.rating_changes.is_empty() && self.table.is_over() {
+            self.table.rating_changes.clone_from(&done.rating_changes);
         }
     }
 

@@ -29,7 +29,11 @@ impl Draft<'_> {
         self.check_rating(joiner)?;
         let seat = self.seat_for(joiner)?;
         self.check_limits(joiner)?;
+        self.sit_down(joiner, seat);
+        self.start_if_full()
+    }
 
+    pub fn sit_down(&mut self, joiner: &Joiner, seat: Seat) {
         let (opening, waiting) = (!self.table.is_opened(), self.table.is_waiting());
         let id = self.enrol(joiner, (!waiting).then_some(seat));
         let occupant = Occupant::Person { id, host: self.table.host().is_none(), forfeited: false };
@@ -42,13 +46,12 @@ impl Draft<'_> {
             state.turn = state.turn.map(|turn| Turn { timed_out: false, ..turn });
             self.restart_clock(seat);
         }
-        self.announce(seat);
+        self.emit_seat(seat);
         if opening {
-            // A rematch table opens with bots and reserved seats, which its history must show.
+            // A table may open with bots and reserved seats, which its history must show.
             let taken = self.seats_where(|state| state.occupant != occupant && !state.occupant.is_open());
-            taken.into_iter().for_each(|other| self.announce(other));
+            taken.into_iter().for_each(|other| self.emit_seat(other));
         }
-        self.start_if_full()
     }
 
     /// Ratings gate only newcomers: not the creator, nor anyone who has sat here or has a seat kept.

@@ -3,6 +3,7 @@
 mod clocks;
 mod draft;
 mod joining;
+mod operator;
 mod play;
 mod seating;
 
@@ -20,8 +21,9 @@ pub(crate) struct Decision {
 }
 
 pub(crate) fn decide(before: &Match, command: &Command, context: Context<'_>) -> Result<Decision> {
-    // A replica that lacks the game's code leaves the match to others, apart from clearing up.
-    if !matches!(command, Command::Tick | Command::Forget(_) | Command::LinkRematch(_) | Command::ClearOutbox(_)) {
+    // A replica that lacks the game's code leaves the match to others, apart from ending it and clearing up.
+    use Command::{ClearOutbox, End, Forget, LinkRematch, Tick};
+    if !matches!(command, Tick | Forget(_) | LinkRematch(_) | End(_) | ClearOutbox(_)) {
         before.rules.code()?;
     }
     let mut draft = Draft { table: before.clone(), events: Vec::new(), context };
@@ -42,7 +44,9 @@ pub(crate) fn decide(before: &Match, command: &Command, context: Context<'_>) ->
         Command::FinishMerge => draft.finish_merge(),
         Command::LinkRematch(next) => draft.link_rematch(*next),
         Command::Forget(player) => draft.forget(*player)?,
-        Command::ClearOutbox(round) => draft.clear_outbox(*round),
+        Command::Arrange(joiners) => draft.arrange(joiners)?,
+        Command::End(places) => draft.end_by_operator(places)?,
+        Command::ClearOutbox(done) => draft.clear_outbox(done),
     }
     if !Event::is_one_move(&draft.events) {
         draft.pass_host_on(if let Command::Leave(player) = command { Some(*player) } else { None });

@@ -7,6 +7,7 @@ use parlor_proto::v1::{self as pb, ErrorReason};
 use super::draft::Draft;
 use crate::base::ids::PlayerId;
 use crate::base::refusal::{Refusal, Result};
+use crate::matches::model::announcement::Topic;
 use crate::matches::model::command::Submission;
 use crate::matches::model::event::EventKind;
 use crate::matches::model::seat::{Occupant, SeatState, Turn};
@@ -24,6 +25,7 @@ impl Draft<'_> {
             }
         }
         let occupants = table.seats.iter().map(|state| state.occupant).collect();
+        self.announce(Topic::Started);
         self.advance(step, None, [EventKind::Started(occupants)]);
         Ok(())
     }
@@ -133,7 +135,7 @@ impl Draft<'_> {
             if !to_move.contains(seat) {
                 *turn = None;
             } else if turn.is_none() || mover == Some(seat) {
-                *turn = Some(Turn { since, deadline: None, timed_out: turn.is_some_and(|turn| turn.timed_out) });
+                *turn = Some(Turn { since, deadline: None, ..turn.unwrap_or_default() });
                 self.restart_clock(seat);
             }
         }

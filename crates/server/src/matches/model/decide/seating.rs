@@ -8,8 +8,10 @@ use super::joining::MAX_PEOPLE;
 use super::play::unless_faulty;
 use crate::base::ids::{MatchId, PlayerId};
 use crate::base::refusal::{Refusal, Result};
+use crate::matches::model::announcement::Topic;
+use crate::matches::model::involvement::Role;
 use crate::matches::model::seat::{Occupant, SeatState};
-use crate::matches::model::state::Phase;
+use crate::matches::model::state::{Match, Phase};
 
 impl Draft<'_> {
     pub fn add_bot(&mut self, by: PlayerId, level: pb::BotLevel, seat: Option<u32>) -> Result<()> {
@@ -25,7 +27,7 @@ impl Draft<'_> {
         let lowest_open = self.table.find_seat(Occupant::is_open).map(|seat| seat.0.into());
         let seat = self.pick_seat(seat.or(lowest_open), Occupant::is_vacant)?;
         *self.seat_mut(seat) = SeatState::new(bot);
-        self.announce(seat);
+        self.emit_seat(seat);
         self.start_if_full()
     }
 
@@ -53,6 +55,8 @@ impl Draft<'_> {
 
     pub fn invite(&mut self, by: PlayerId, whom: PlayerId) -> Result<()> {
         self.require_host(by)?;
+        let is_invited = |table: &Match| table.involvement(whom).role == Some(Role::Invited);
+        let was_invited = is_invited(&self.table);
         if !self.table.invited.contains(&whom) {
             self.require_not_over()?;
             if self.table.invited.len() >= MAX_PEOPLE {
@@ -64,6 +68,9 @@ impl Draft<'_> {
         let away = self.table.seat_of(whom).is_none();
         if let Some(participant) = self.participant_mut(whom) {
             participant.invited_back = away;
+        }
+        if is_invited(&self.table) && !was_invited {
+            self.announce(Topic::Invited(whom));
         }
         Ok(())
     }
@@ -94,7 +101,7 @@ impl Draft<'_> {
             self.seat_mut(seat).occupant = Occupant::StandIn;
             self.restart_clock(seat);
         }
-        self.announce(seat);
+        self.emit_seat(seat);
     }
 
     pub fn forget(&mut self, player: PlayerId) -> Result<()> {
@@ -125,7 +132,7 @@ impl Draft<'_> {
             if let Occupant::Person { host, .. } = &mut self.seat_mut(seat).occupant {
                 *host = seat == heir;
             }
-            self.announce(seat);
+            self.emit_seat(seat);
         }
     }
 

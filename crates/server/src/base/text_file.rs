@@ -6,12 +6,12 @@ use std::path::Path;
 
 const MAX_BYTES: u64 = 1 << 20;
 
-pub(super) fn read(path: &Path) -> io::Result<String> {
+pub(crate) fn read(path: &Path) -> io::Result<String> {
     decode(File::open(path)?)
 }
 
 /// Takes UTF-8, or UTF-16 with a byte order mark, which is what Windows PowerShell's `>` writes.
-pub(super) fn decode(source: impl Read) -> io::Result<String> {
+pub(crate) fn decode(source: impl Read) -> io::Result<String> {
     let mut bytes = Vec::new();
     if source.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
         return Err(io::Error::other("it is larger than 1 MiB"));

@@ -1,0 +1,76 @@
+//! What a studio's backend and staff can do, with an admin key. The changes themselves belong to the features below;
+//! this one checks the key's rights, and keeps the audit log.
+
+mod audit;
+mod deliveries;
+mod keys;
+mod matches;
+mod overview;
+mod players;
+mod search;
+mod settings;
+mod stored;
+
+use std::sync::Arc;
+
+use parlor_store::Store;
+
+use self::audit::Audit;
+use self::deliveries::DeliveryAdmin;
+pub(crate) use self::keys::{AdminKey, Keys};
+use self::matches::MatchAdmin;
+pub(crate) use self::overview::Overview;
+use self::players::PlayerAdmin;
+use self::search::Search;
+pub(crate) use self::settings::Settings;
+use crate::games::Games;
+use crate::jobs::Jobs;
+use crate::matches::Matches;
+use crate::players::Players;
+use crate::webhooks::Backlog;
+
+pub(crate) struct Admin {
+    pub players: PlayerAdmin,
+    pub matches: MatchAdmin,
+    pub deliveries: DeliveryAdmin,
+    pub audit: Arc<Audit>,
+    pub overview: Arc<Overview>,
+}
+
+impl Admin {
+    pub fn new(
+        store: &Arc<dyn Store>,
+        games: &Arc<Games>,
+        players: &Arc<Players>,
+        matches: &Arc<Matches>,
+        backlog: Backlog,
+    ) -> Self {
+        let (store, games, players, matches) =
+            (|| store.clone(), || games.clone(), || players.clone(), || matches.clone());
+        let (audit, backlog) = (Arc::new(Audit(store())), Arc::new(backlog));
+        let search = Arc::new(Search { store: store(), games: games(), repository: matches().repository.clone() });
+        Self {
+            players: PlayerAdmin {
+                players: players(),
+                matches: matches(),
+                search: search.clone(),
+                audit: audit.clone(),
+            },
+            matches: MatchAdmin {
+                games: games(),
+                players: players(),
+                matches: matches(),
+                search,
+                audit: audit.clone(),
+            },
+            deliveries: DeliveryAdmin { backlog: backlog.clone(), audit: audit.clone() },
+            overview: Arc::new(Overview::new(store(), games(), backlog)),
+            audit,
+        }
+    }
+
+    /// Entries expire on every replica, whether it serves the admin API or not.
+    pub fn register(&self, jobs: &mut Jobs) {
+        self.audit.register(jobs);
+    }
+}

@@ -1,0 +1,52 @@
+//! Checks of the text that callers ask to have stored.
+
+use super::refusal::{Refusal, Result};
+
+const MAX_KEY_BYTES: usize = 64;
+const MAX_VALUE_BYTES: usize = 512;
+
+/// Whether it can change how the text around it is shown. Joiners and emoji tags cannot, and names need them.
+pub(crate) fn disrupts(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}')
+}
+
+pub(crate) fn check_size(field: &str, text: &str, max_bytes: usize) -> Result<()> {
+    if text.len() > max_bytes {
+        return Err(Refusal::invalid(format!("{field} has {} bytes; send at most {max_bytes}", text.len())));
+    }
+    Ok(())
+}
+
+/// Checks one line of text that others will be shown.
+pub(crate) fn check_line(field: &str, text: &str, max_bytes: usize) -> Result<()> {
+    check_size(field, text, max_bytes)?;
+    text.chars().find(|&c| disrupts(c)).map_or(Ok(()), |c| Err(Refusal::invalid(disruption(field, c))))
+}
+
+/// The sentence for a character that [`disrupts`].
+pub(crate) fn disruption(field: &str, c: char) -> String {
+    format!("{field} holds U+{:04X}, a control or direction-override character; leave it out", u32::from(c))
+}
+
+/// Checks a small map of strings, such as labels.
+pub(crate) fn check_map<'a>(
+    field: &str,
+    entries: impl ExactSizeIterator<Item = (&'a String, &'a String)>,
+    max_entries: usize,
+) -> Result<()> {
+    if entries.len() > max_entries {
+        return Err(Refusal::invalid(format!(
+            "{field} would have {} entries; the most is {max_entries}",
+            entries.len()
+        )));
+    }
+    for (key, value) in entries {
+        if key.is_empty() {
+            return Err(Refusal::invalid(format!("{field} has an empty key; give each entry a name")));
+        }
+        check_line(&format!("a key of {field}"), key, MAX_KEY_BYTES)?;
+        check_line(&format!("a value of {field}"), value, MAX_VALUE_BYTES)?;
+    }
+    Ok(())
+}
