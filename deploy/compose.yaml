@@ -2,6 +2,8 @@
 #
 #   docker compose up                         http://127.0.0.1:50051
 #   docker compose --profile monitoring up    also Grafana on port 3000 and Prometheus on 9090
+#
+# compose.admin.yaml adds the admin API.
 name: parlor
 
 x-confined: &confined

@@ -12,6 +12,14 @@ signingKey:
 tls:
   existingSecret: parlor-tls
 
+# For your backend and staff: make this Secret, and turn it on.
+admin:
+  enabled: false
+  existingSecret: parlor-backend
+# webhooks:
+#   url: https://backend.example.com/parlor
+#   existingSecret: parlor-backend
+
 redis:
   url: rediss://redis.example.com:6379
   password:
@@ -45,7 +53,11 @@ networkPolicy:
   metricsFrom:
     - namespaceSelector:
         matchLabels: {kubernetes.io/metadata.name: monitoring}
-  # The chart adds DNS, and the ports of a JWKS or a trace collector. Add `to` to narrow a rule to some hosts.
+  adminFrom:
+    - namespaceSelector:
+        matchLabels: {kubernetes.io/metadata.name: backend}
+  # The chart adds DNS, and the ports of a JWKS, a webhook receiver or a trace collector. Add `to` to narrow a rule to
+  # some hosts.
   egress:
     - ports: [{port: 6379}]
 

@@ -4,6 +4,8 @@ image:
   digest: sha256:0000000000000000000000000000000000000000000000000000000000000000
 imagePullSecrets: [{name: registry}]
 server:
+  clientTables: unrated
+  selfDelete: false
   otlpEndpoint: http://collector:4317
   jwt:
     issuer: studio
@@ -18,6 +20,14 @@ games:
       export default {};
   existingConfigMap: more-games
   logs: true
+admin: {enabled: true}
+webhooks:
+  url: https://backend.example.com:8443/parlor
+  secret: whsec_YW4gZXhhbXBsZSwgd2hpY2ggc2lnbnMgbm90aGluZw==
+  events: [match.ended, turn.waiting]
+  turnReminder: 5m
+  timeout: 10s
+  backlog: 1000000
 redis:
   url: rediss+sentinel://one:26379,two:26379/main
   keyPrefix: games

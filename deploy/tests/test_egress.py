@@ -8,6 +8,7 @@ from api_server import rendered
 from machines import DEPLOY
 
 JWT = "server.jwt.issuer=studio,server.jwt.audience=parlor,server.jwt.jwks="
+WEBHOOKS = "webhooks.existingSecret=hooks,webhooks.url="
 COLLECTOR = "OTEL_EXPORTER_OTLP_ENDPOINT"
 SOME_HOSTS = [{"ipBlock": {"cidr": "192.0.2.0/24"}}]
 
@@ -35,6 +36,8 @@ def egress(*rules):
         (f"--set={JWT}HTTPS://user:1@id.example.com:8443/keys", {8443}),
         (f"--set={JWT}http://[2001:db8::1]/keys", {80}),
         (f"--set={JWT}/jwks/keys.json", set()),
+        (f"--set={WEBHOOKS}https://backend.example.com/parlor", {443}),
+        (f"--set={WEBHOOKS}http://backend.games.svc:8080/parlor", {8080}),
         ("--set=server.otlpEndpoint=http://collector:4317", {4317}),
         (r"--set=redis.url=rediss+cluster://one:7000\,two:7001", {7000, 7001}),
         ("--set=redis.url=redis+sentinel://one/main", {26379}),

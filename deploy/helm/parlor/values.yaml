@@ -19,10 +19,15 @@ server:
   logLevel: info
   # text or json.
   logFormat: json
-  # Whether to serve the web page, and to let callers make guests and accounts.
+  # Whether to serve the web page, and to let callers make guests and accounts. With both of those off, players come
+  # from `jwt` or the admin API.
   web: true
   guests: true
   accounts: true
+  # Which tables players may open themselves: all, unrated or none. The admin API can arrange any.
+  clientTables: all
+  # Whether players may delete themselves. Otherwise that is left to the admin API.
+  selfDelete: true
   rateLimits: true
   # Other sites whose pages may call the server, such as https://play.example.com.
   corsOrigins: []
@@ -61,6 +66,35 @@ games:
   volume: {}
   # Whether to log what games print with console.log, and their errors' messages. Both may hold a match's secrets.
   logs: false
+
+# The admin API and its console (docs/admin.md), on port 50052 of a Service of their own, which never leaves the
+# cluster. Name your backend in networkPolicy.adminFrom.
+admin:
+  enabled: false
+  # A Secret with a line for each key: NAME:SECRET, or NAME:SECRET:staff. Restart the pods after you change it.
+  existingSecret: ""
+  existingSecretKey: admin-keys
+  # Or those lines themselves: --set-file admin.keys=admin-keys. A change restarts the pods. Whoever can read the
+  # release's values or history can read these.
+  keys: ""
+
+# Tells your backend of results and turns (docs/webhooks.md).
+webhooks:
+  # Your receiver, such as https://backend.example.com/parlor. Empty sends nothing.
+  url: ""
+  # A Secret with the whsec_... that signs them, or several lines while you rotate. Restart the pods after you change it.
+  existingSecret: ""
+  existingSecretKey: webhook-secret
+  # Or those lines themselves, as with admin.keys.
+  secret: ""
+  # Such as [match.ended, turn.waiting]. Empty means all.
+  events: []
+  # How long a person is to move before turn.waiting is sent, such as 5m. Empty means the server's default.
+  turnReminder: ""
+  # How long the receiver has to answer, such as 10s. Empty means the server's default.
+  timeout: ""
+  # How many deliveries may wait in Redis before some are dropped. 0 means the server's default.
+  backlog: 0
 
 # What access tokens are signed with.
 signingKey:
@@ -125,7 +159,7 @@ redis:
     tolerations: []
     affinity: {}
 
-# gRPC, gRPC-Web and the page. Metrics have a Service of their own, which never leaves the cluster.
+# gRPC, gRPC-Web, JSON and the page. Metrics and the admin API have Services of their own, which never leave the cluster.
 service:
   type: ClusterIP
   port: 50051
@@ -143,8 +177,8 @@ ingress:
   # As in an Ingress: [{secretName: ..., hosts: [...]}].
   tls: []
 
-# Gateway API. A GRPCRoute carries gRPC; an HTTPRoute also carries gRPC-Web and the page. A gateway takes only one of
-# the two for a hostname.
+# Gateway API. A GRPCRoute carries gRPC; an HTTPRoute also carries gRPC-Web, JSON and the page. A gateway takes only
+# one of the two for a hostname.
 grpcRoute:
   enabled: false
   # Whether to add the BackendTrafficPolicy without which Envoy Gateway cuts streams at 15 seconds: true, false, or
@@ -165,8 +199,10 @@ networkPolicy:
   clientsFrom: []
   # Who may reach the metrics port. Empty means any pod in the cluster.
   metricsFrom: []
-  # Egress rules for the server. Empty leaves egress open. The chart adds DNS, and the ports of Redis, the JWKS and the
-  # trace collector. To narrow one of those to some hosts, give a rule that names its port.
+  # Who may reach the admin port. Empty means nobody, though `kubectl port-forward` still works.
+  adminFrom: []
+  # Egress rules for the server. Empty leaves egress open. The chart adds DNS, and the ports of Redis, the JWKS, the
+  # webhook receiver and the trace collector. To narrow one of those to some hosts, give a rule that names its port.
   egress: []
 
 # These two need the Prometheus Operator.

@@ -3,11 +3,12 @@ The ports that the server calls out on, as a YAML list of {setting, port, ruled,
 networkPolicy.egress names it, and `guessed` if its URL comes from a Secret or the like, which the chart does not read.
 */}}
 {{- define "parlor.egressNeeds" -}}
-{{- $usualPorts := dict "PARLOR_JWKS" 443 "PARLOR_REDIS_URL" 6379 "PARLOR_OTLP_ENDPOINT" 4317 "OTEL_EXPORTER_OTLP_ENDPOINT" 4317 "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT" 4317 }}
+{{- $usualPorts := dict "PARLOR_JWKS" 443 "PARLOR_WEBHOOK_URL" 443 "PARLOR_REDIS_URL" 6379 "PARLOR_OTLP_ENDPOINT" 4317 "OTEL_EXPORTER_OTLP_ENDPOINT" 4317 "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT" 4317 }}
 {{- $env := dict
   "PARLOR_JWKS" (dict "value" .Values.server.jwt.jwks)
   "PARLOR_OTLP_ENDPOINT" (dict "value" .Values.server.otlpEndpoint)
   "PARLOR_REDIS_URL" (dict "value" .Values.redis.url)
+  "PARLOR_WEBHOOK_URL" (dict "value" (.Values.webhooks).url)
 }}
 {{- range .Values.extraEnv }}
 {{- $_ := set $env .name . }}

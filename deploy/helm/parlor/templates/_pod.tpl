@@ -14,7 +14,7 @@ imagePullPolicy: {{ $image.pullPolicy }}
 {{- $root := first . -}}
 serviceAccountName: {{ include "parlor.serviceAccountName" $root }}
 automountServiceAccountToken: false
-{{- /* A Service named parlor-redis would otherwise set PARLOR_REDIS_* variables, where the server reads its settings. */}}
+{{- /* Services such as parlor-redis and parlor-admin would otherwise set PARLOR_* variables, where the server reads its settings. */}}
 enableServiceLinks: false
 securityContext:
   {{- toYaml (last .).podSecurityContext | nindent 2 }}

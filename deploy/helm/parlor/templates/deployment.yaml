@@ -25,6 +25,9 @@ spec:
         {{- merge (include "parlor.labels" (list . "server") | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
       annotations:
         checksum/settings: {{ include (print .Template.BasePath "/settings.yaml") . | sha256sum }}
+        {{- with include "parlor.secretsFromValues" . }}
+        checksum/secrets: {{ sha256sum . }}
+        {{- end }}
         {{- with .Values.podAnnotations }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
@@ -52,6 +55,9 @@ spec:
           ports:
             - {name: grpc, containerPort: 50051}
             - {name: metrics, containerPort: 9464}
+            {{- if (.Values.admin).enabled }}
+            - {name: admin, containerPort: 50052}
+            {{- end }}
           startupProbe:
             grpc: {port: {{ $probePort }}, service: liveness}
             periodSeconds: 2
@@ -101,6 +107,11 @@ spec:
               - secret:
                   name: {{ . }}
                   items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}]
+              {{- end }}
+              {{- range include "parlor.backendFiles" . | fromYamlArray }}
+              - secret:
+                  name: {{ quote .secret }}
+                  items: [{key: {{ quote .key }}, path: {{ .path }}}]
               {{- end }}
         {{- with $games }}
         - name: games

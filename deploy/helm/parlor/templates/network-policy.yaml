@@ -19,6 +19,12 @@ spec:
     - ports: [{port: 9464}]
       from:
         {{- append (.metricsFrom | default (list (dict "namespaceSelector" dict))) $tests | toYaml | nindent 8 }}
+    {{- /* A rule that names no peers would admit everyone. */}}
+    {{- if and ($.Values.admin).enabled .adminFrom }}
+    - ports: [{port: 50052}]
+      from:
+        {{- toYaml .adminFrom | nindent 8 }}
+    {{- end }}
   {{- with .egress }}
   egress:
     - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]

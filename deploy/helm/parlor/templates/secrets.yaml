@@ -20,3 +20,12 @@ data:
 {{- if not (or .Values.redis.url .Values.redis.password.existingSecret) }}
 {{- include "parlor.generatedSecret" (list . "-redis" "redis" .Values.redis.password.existingSecretKey) }}
 {{- end }}
+{{- with include "parlor.secretsFromValues" . }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  {{- include "parlor.metadata" (list $ "-from-values" "server") | nindent 2 }}
+data:
+  {{- trim . | nindent 2 }}
+{{- end }}

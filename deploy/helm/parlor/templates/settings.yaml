@@ -7,6 +7,8 @@
 {{- if not (has (list $jwt.issuer $jwt.audience $jwt.jwks | compact | len) (list 0 3)) }}
 {{- fail "server.jwt needs all of issuer, audience and jwks, or none" }}
 {{- end }}
+{{- $admin := (.Values.admin).enabled }}
+{{- $webhooks := and (.Values.webhooks).url .Values.webhooks | default dict }}
 {{- $settings := dict
   "LISTEN" "0.0.0.0:50051"
   "METRICS_LISTEN" "0.0.0.0:9464"
@@ -15,6 +17,8 @@
   "WEB" (ternary "on" "off" $server.web)
   "GUESTS" (ternary "on" "off" $server.guests)
   "ACCOUNTS" (ternary "on" "off" $server.accounts)
+  "CLIENT_TABLES" (and (ne (toString $server.clientTables) "all") $server.clientTables)
+  "SELF_DELETE" (and (eq (toString $server.selfDelete) "false") "off")
   "RATE_LIMITS" (ternary "on" "off" $server.rateLimits)
   "CORS_ORIGINS" (join "," $server.corsOrigins)
   "TRUSTED_PROXIES" (join "," $server.trustedProxies)
@@ -28,6 +32,14 @@
   "JWT_AUDIENCE_CLAIM" $jwt.audienceClaim
   "JWT_NAME_CLAIM" (join "," $jwt.nameClaim)
   "JWT_GUEST_CLAIM" (join "," $jwt.guestClaim)
+  "ADMIN_LISTEN" (and $admin "0.0.0.0:50052")
+  "ADMIN_KEY_FILE" (and $admin "/etc/parlor/admin-keys")
+  "WEBHOOK_URL" $webhooks.url
+  "WEBHOOK_SECRET_FILE" (and $webhooks.url "/etc/parlor/webhook-secret")
+  "WEBHOOK_EVENTS" (join "," $webhooks.events)
+  "WEBHOOK_TIMEOUT" $webhooks.timeout
+  "WEBHOOK_BACKLOG" (int $webhooks.backlog)
+  "TURN_REMINDER" $webhooks.turnReminder
   "SIGNING_KEY_FILE" "/etc/parlor/signing-key"
   "TLS_CERT_FILE" (and .Values.tls.existingSecret "/etc/parlor/tls.crt")
   "TLS_KEY_FILE" (and .Values.tls.existingSecret "/etc/parlor/tls.key")

@@ -2,7 +2,8 @@
 {{- /* Under TLS the certificate names the public host and not the Service, so only the plain health port is asked. */}}
 {{- $args := list "health" "--server" (printf "http://%s-metrics:9464" $name) }}
 {{- if not .Values.tls.existingSecret }}
-{{- $args = list (ternary "demo" "health" .Values.server.guests) "--server" (printf "http://%s:%d" $name (int .Values.service.port)) }}
+{{- $guestsCanPlay := and .Values.server.guests (ne (toString .Values.server.clientTables) "none") }}
+{{- $args = list (ternary "demo" "health" $guestsCanPlay) "--server" (printf "http://%s:%d" $name (int .Values.service.port)) }}
 {{- end }}
 apiVersion: v1
 kind: Pod
