@@ -21,6 +21,12 @@ tests:
       - {series: 'parlor_game_faults_total{job="p",game="sticks"}', values: 0x30}
       # A game file that was caught half written.
       - {series: 'parlor_game_files_refused{job="p"}', values: 0x10 1 0x18}
+      # Many webhooks that drain quickly, and an old failed one that is redelivered.
+      - {series: 'parlor_webhook_backlog{job="p"}', values: 50000x30}
+      - {series: 'parlor_webhook_oldest_seconds{job="p"}', values: 20x10 300000 20x18}
+      - {series: 'parlor_webhook_attempts_total{job="p",result="retried"}', values: 0+60x30}
+      - {series: 'parlor_webhook_attempts_total{job="p",result="failed"}', values: 1x30}
+      - {series: 'parlor_webhook_dropped_total{job="p",type="match.ended"}', values: 0x30}
       # A failover.
       - {series: 'parlor_store_errors_total{job="p"}', values: 0x10 500x20}
       - {series: 'parlor_background_errors_total{job="p",task="timers"}', values: 0x10 50 100x19}
@@ -121,6 +127,53 @@ tests:
         exp_samples: [{labels: '{alertname="ParlorGameFileRefused"}', value: 1}]
       - expr: *firing
         eval_time: 17m
+        exp_samples: []
+
+  - name: the webhook receiver is away for half an hour, as two replicas report
+    interval: 1m
+    input_series:
+      - {series: 'parlor_ready{job="p"}', values: 1x40}
+      - {series: 'parlor_webhook_backlog{job="p",instance="a"}', values: 0+100x30 0x9}
+      - {series: 'parlor_webhook_backlog{job="p",instance="b"}', values: 0+100x30 0x9}
+      - {series: 'parlor_webhook_oldest_seconds{job="p",instance="a"}', values: 0+60x30 0x9}
+      - {series: 'parlor_webhook_oldest_seconds{job="p",instance="b"}', values: 0+60x30 0x9}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 15m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 16m
+        exp_samples: [{labels: '{alertname="ParlorWebhookBacklog"}', value: 1}]
+      - expr: *firing
+        eval_time: 31m
+        exp_samples: []
+    alert_rule_test:
+      - alertname: ParlorWebhookBacklog
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {job: p, severity: warning}
+            exp_annotations:
+              summary: 2000 webhooks wait, the oldest for over 15 minutes.
+              description: >-
+                Your receiver is down, slow or refuses them. The console's list of deliveries gives each one's last
+                error. They are tried for three days.
+
+  - name: one webhook fails, and later one is dropped
+    interval: 1m
+    input_series:
+      - {series: 'parlor_ready{job="p"}', values: 1x60}
+      - {series: 'parlor_webhook_attempts_total{job="p",result="failed"}', values: 0x4 1x55}
+      - {series: 'parlor_webhook_dropped_total{job="p",type="match.ended"}', values: 0x60}
+      - {series: 'parlor_webhook_dropped_total{job="p",type="turn.waiting"}', values: 0x29 1x30}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 6m
+        exp_samples: [{labels: '{alertname="ParlorWebhooksFailed"}', value: 1}]
+      - expr: count by (alertname, type) (ALERTS{alertstate="firing"})
+        eval_time: 31m
+        exp_samples: [{labels: '{alertname="ParlorWebhooksDropped",type="turn.waiting"}', value: 1}]
+      - expr: *firing
+        eval_time: 50m
         exp_samples: []
 
   - name: a struggling service

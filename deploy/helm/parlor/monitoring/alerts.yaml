@@ -115,3 +115,30 @@ groups:
           description: >-
             Running replicas play its last good version. The log's "game file refused" names the file and the line.
             Mend or remove it before anything restarts.
+
+      # Every replica reports the whole service's backlog. A burst is no harm while it drains, so this goes by age.
+      - alert: ParlorWebhookBacklog
+        expr: |
+          max by (namespace, job) (parlor_webhook_backlog)
+            and max by (namespace, job) (parlor_webhook_oldest_seconds) > 600
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $value | printf "%.0f" }} webhooks wait, the oldest for over 15 minutes.'
+          description: >-
+            Your receiver is down, slow or refuses them. The console's list of deliveries gives each one's last error.
+            They are tried for three days.
+
+      - alert: ParlorWebhooksFailed
+        expr: sum by (namespace, job) (increase(parlor_webhook_attempts_total{result="failed"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A webhook is no longer tried.
+          description: Your receiver answered 410, or three days have passed. Mend it, and redeliver from the console.
+
+      - alert: ParlorWebhooksDropped
+        expr: sum by (namespace, job, type) (increase(parlor_webhook_dropped_total[15m])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "The backlog is full, and {{ $labels.type }} webhooks are lost."
+          description: Bring your receiver back, or raise --webhook-backlog if the store has room.
