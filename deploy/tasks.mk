@@ -12,7 +12,7 @@ lint-deploy: python-tools ## Check the chart, the workflow and the Python in dep
 
 # Much of a test is waiting, for a drain or a heartbeat, so two files run side by side.
 test-deploy: build python-tools ## Install the chart on a real API server, and run it and Compose as processes (Linux)
-	@scripts/need docker-compose etcd helm kube-apiserver kubectl promtool redis-server traefik
+	@scripts/need docker-compose etcd helm kube-apiserver kubectl nginx promtool redis-server traefik
 	@$(WITH_PYTHON) cd deploy && pytest --quiet --numprocesses 2 --dist loadfile $(ARGS)
 
 deny: ## Check the dependencies' licences, duplicates and sources

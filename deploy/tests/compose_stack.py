@@ -9,14 +9,18 @@ from typing import Any
 import image
 from machines import DEPLOY, PARLOR, Machine, Network, output, run
 
+WITH_ADMIN = "COMPOSE_FILE=compose.yaml:compose.admin.yaml\n"
 
-def render(folder: Path, *flags: str, **settings: str) -> dict[str, Any]:
-    """Renders a copy, with these settings and none of the developer's own."""
+
+def render(folder: Path, *flags: str, dotenv: str = "", **settings: str) -> dict[str, Any]:
+    """Renders a copy, with this .env and these settings, and none of the developer's own."""
     copy = folder / "deploy"
     shutil.copytree(DEPLOY, copy, ignore=shutil.ignore_patterns(".*", "parlor.env", "*.js"))
     if settings:
         (copy / "parlor.env").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
-    rendered = output(run("docker-compose", "-f", copy / "compose.yaml", *flags, "config", "--format", "json"))
+    (copy / ".env").write_text(dotenv)
+    # From within the folder, so that COMPOSE_FILE counts.
+    rendered = output(run("env", "-C", copy, "docker-compose", *flags, "config", "--format", "json"))
     # The output is a Compose file again, in which a dollar sign is still doubled.
     return dict(json.loads(rendered.replace("$$", "$"))["services"])
 
@@ -24,9 +28,9 @@ def render(folder: Path, *flags: str, **settings: str) -> dict[str, Any]:
 class Stack:
     """The running services."""
 
-    def __init__(self, network: Network, **settings: str) -> None:
+    def __init__(self, network: Network, dotenv: str = "", **settings: str) -> None:
         self.network = network
-        self.services = render(network.folder, **settings)
+        self.services = render(network.folder, dotenv=dotenv, **settings)
         self.machines = {name: self._prepare(name, service) for name, service in self.services.items()}
         self.games = Path(self.machines["parlor-1"].localise("/games"))
         self.port: int = self.services["proxy"]["ports"][0]["target"]

@@ -1,4 +1,4 @@
-"""What the tests share: one API server, and one Compose stack."""
+"""What the tests share: one API server, and a Compose stack with and without a backend."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from api_server import ApiServer
-from compose_stack import Stack
+from backend import Backend
+from compose_stack import WITH_ADMIN, Stack
 from machines import Network
 
 
@@ -27,3 +28,15 @@ def api_server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[ApiServer]:
 def stack(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Stack]:
     with closing(Network(tmp_path_factory.mktemp("compose"))) as network:
         yield Stack(network)
+
+
+@pytest.fixture(scope="session")
+def stack_and_backend(tmp_path_factory: pytest.TempPathFactory) -> Iterator[tuple[Stack, Backend]]:
+    """With the admin API and webhooks on, as docs/deployment.md turns them on."""
+    with (
+        closing(Network(tmp_path_factory.mktemp("backend"))) as network,
+        Backend(network, "host.docker.internal") as backend,
+    ):
+        keys = f'ADMIN_KEYS="backend:{backend.key}\nsupport:{backend.key[::-1]}:staff"\n'
+        stack = Stack(network, WITH_ADMIN + keys, PARLOR_WEBHOOK_URL=backend.url, PARLOR_WEBHOOK_SECRET=backend.secret)
+        yield stack, backend

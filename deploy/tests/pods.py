@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import itertools
+import json
 import re
 import select
 import socket
@@ -17,7 +18,7 @@ import grpc
 import image
 import volumes
 from api_server import Namespace
-from machines import Machine, Network
+from machines import Machine, Network, output
 
 _SERVING = b"\x08\x01"
 
@@ -151,3 +152,11 @@ class Deployment:
         pod = Pod(self._network, self._namespace, f"pod-{next(self._number)}", spec)
         pod.start()
         return pod
+
+
+def helm_test(network: Network, namespace: Namespace) -> None:
+    """Has the API server admit the chart's test pod, then runs its command."""
+    hook = output(namespace.helm("get", "hooks", "parlor"))
+    spec = json.loads(namespace.kubectl("create", "--dry-run=server", "-o", "json", "-f-", stdin=hook))["spec"]
+    pod = Pod(network, namespace, "test", spec)
+    output(pod.machine.execute(pod.command()))

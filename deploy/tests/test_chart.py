@@ -1,6 +1,5 @@
 """The Helm chart, on a real API server."""
 
-import json
 import re
 import secrets
 from contextlib import ExitStack
@@ -11,7 +10,7 @@ import yaml
 from api_server import CHART, Namespace, make_certificate, rendered
 from machines import DEPLOY, PARLOR, Machine, output, run
 from players import playing
-from pods import Deployment, Pod, Service
+from pods import Deployment, Pod, Service, helm_test
 
 PRODUCTION = DEPLOY / "helm" / "production.yaml"
 
@@ -21,14 +20,6 @@ def services(network, namespace, deployment):
     for name in ("parlor", "parlor-metrics"):
         running.enter_context(Service(network, namespace.get("service", name), deployment.pods))
     return running
-
-
-def helm_test(network, namespace):
-    """Has the API server admit the chart's test pod, then runs its command."""
-    hook = output(namespace.helm("get", "hooks", "parlor"))
-    spec = json.loads(namespace.kubectl("create", "--dry-run=server", "-o", "json", "-f-", stdin=hook))["spec"]
-    pod = Pod(network, namespace, "test", spec)
-    output(pod.machine.execute(pod.command()))
 
 
 def test_the_defaults_install_upgrade_and_play_across_a_rolling_restart(api_server, network):

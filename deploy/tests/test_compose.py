@@ -4,9 +4,13 @@ import http.client
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import pytest
+
+import nginx
 import parlor
-from compose_stack import Stack, render
+from compose_stack import WITH_ADMIN, Stack, render
 from grpc_web import ask, read_frame
+from json_calls import ADMIN, Caller, RefusedError, follow_a_match
 from machines import PATIENCE
 from parlor.v1.match_service_pb2 import StreamEventsRequest
 from parlor.v1.player_service_pb2 import CreateGuestRequest
@@ -36,6 +40,15 @@ def test_the_proxy_passes_grpc_web_events_on_as_they_come(stack):
             assert read_frame(stream).snapshot.id == match.id
             client.add_bot(match.id, 1)
             assert read_frame(stream).event.sequence == match.sequence + 1
+
+
+def test_the_proxy_carries_json_calls_and_streams(stack):
+    follow_a_match(Caller.at(stack.host, stack.port))
+
+
+def test_nginx_carries_json_calls_and_streams_over_its_grpc_backend(stack, network):
+    proxy = nginx.start(network, f"{stack.machines['parlor-1'].address}:50051")
+    follow_a_match(Caller.at(proxy.address, nginx.PORT))
 
 
 def test_play_goes_on_when_a_replica_behind_the_proxy_is_killed(stack):
@@ -100,3 +113,28 @@ def test_only_loopback_is_published_and_every_mounted_file_exists(tmp_path):
     mounts = [mount for mount in mounts if mount["source"] not in folders]
     assert mounts
     assert all(Path(mount["source"]).is_file() for mount in mounts)
+
+
+def test_each_replica_serves_a_backend_and_the_proxy_does_not(stack_and_backend):
+    stack, backend = stack_and_backend
+    for name in ("parlor-1", "parlor-2"):
+        (port,) = stack.services[name]["ports"]
+        backend.hear_of_a_match(Caller.at(stack.machines[name].address, port["target"]))
+    with pytest.raises(RefusedError, match=r"^(404|501)"):
+        Caller.at(stack.host, stack.port, backend.key).call(f"{ADMIN}/GetOverview")
+
+
+def test_the_admin_ports_stay_on_loopback_when_the_proxy_is_opened(tmp_path):
+    services = render(tmp_path, dotenv=f"{WITH_ADMIN}ADMIN_KEYS=backend:{'k' * 32}\nPUBLISH_ADDRESS=0.0.0.0:50051\n")
+    ports = [(name, port) for name, service in services.items() for port in service.get("ports", [])]
+    published = {(name, port["host_ip"], port["published"], port["target"]) for name, port in ports}
+    assert published == {
+        ("proxy", "0.0.0.0", "50051", 50051),
+        ("parlor-1", "127.0.0.1", "50052", 50052),
+        ("parlor-2", "127.0.0.1", "50053", 50052),
+    }
+
+
+def test_the_admin_api_has_no_default_key(tmp_path):
+    with pytest.raises(AssertionError, match="write ADMIN_KEYS=NAME:SECRET into"):
+        render(tmp_path, dotenv=WITH_ADMIN)

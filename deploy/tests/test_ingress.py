@@ -9,6 +9,7 @@ import pytest
 import traefik
 from api_server import ApiServer, Namespace, make_certificate, rendered
 from grpc_web import read_frame
+from json_calls import ADMIN, Caller, RefusedError, follow_a_match
 from machines import DEPLOY, PATIENCE, Network
 from parlor.v1.match_service_pb2 import AddBotRequest, CreateMatchRequest, StreamEventsRequest
 from parlor.v1.match_service_pb2_grpc import MatchServiceStub
@@ -86,6 +87,18 @@ def test_traefik_carries_the_page_grpc_and_grpc_web_and_lets_streams_last(cluste
             matches.AddBot(AddBotRequest(match_id=match.id, seat=1), metadata=token)
             for stream in streams:
                 assert next(item.event for item in stream if item.HasField("event")).sequence == match.sequence + 1
+
+
+def test_traefik_carries_json_but_not_the_admin_api_which_the_pods_serve_under_tls(cluster, network):
+    key = secrets.token_hex(32)
+    proxy, _ = serve(cluster, network, [f"--set=admin.enabled=true,admin.existingSecret=,admin.keys=backend:{key}"])
+    proxy.machine.wait_until("routing", lambda: proxy.status() == 200)
+    follow_a_match(Caller(proxy.connect))
+
+    pod = Caller(lambda: traefik.connect((network.address("pod-0"), 50052), network.folder / "ca.crt"), key)
+    assert pod.call(f"{ADMIN}/GetOverview")["keyName"] == "backend"
+    with pytest.raises(RefusedError, match=r"^(404|501)"):
+        Caller(proxy.connect, key).call(f"{ADMIN}/GetOverview")
 
 
 def test_traefik_refuses_pods_whose_authority_it_was_not_given_and_the_notes_say_so(cluster, network):

@@ -6,6 +6,7 @@ import socket
 import ssl
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 import grpc
 from google.protobuf.message import Message
@@ -49,6 +50,15 @@ def publish(namespace: Namespace, pods: list[Pod]) -> None:
     namespace.kubectl("create", "--warnings-as-errors=false", "-f-", stdin=json.dumps(endpoints))
 
 
+def connect(address: tuple[str, int], authority: Path) -> http.client.HTTPConnection:
+    """Over TLS, to whoever has a certificate for HOST at this address."""
+    trust = ssl.create_default_context(cafile=authority)
+    trust.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    connection = http.client.HTTPConnection(HOST)
+    connection.sock = trust.wrap_socket(socket.create_connection(address, PATIENCE), server_hostname=HOST)
+    return connection
+
+
 class Traefik:
     """It serves one namespace's Ingresses, and is called by the name HOST, under the network's ca.crt."""
 
@@ -79,9 +89,8 @@ class Traefik:
     @contextmanager
     def http1(self, path: str, message: Message | None = None) -> Iterator[http.client.HTTPResponse]:
         """Asks as a browser would: for a page, or with a message for a gRPC-Web call."""
-        with closing(http.client.HTTPConnection(HOST)) as connection:
-            plain = socket.create_connection((self.machine.address, _PORT), PATIENCE)
-            trust = ssl.create_default_context(cafile=self._authority)
-            trust.verify_flags &= ~ssl.VERIFY_X509_STRICT
-            connection.sock = trust.wrap_socket(plain, server_hostname=HOST)
+        with closing(self.connect()) as connection:
             yield ask(connection, path, message)
+
+    def connect(self) -> http.client.HTTPConnection:
+        return connect((self.machine.address, _PORT), self._authority)
