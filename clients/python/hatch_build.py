@@ -15,7 +15,7 @@ PROTO = HERE.parent.parent / "proto"
 def generate() -> None:
     """Replaces the stubs under src/parlor."""
     out = HERE / "src"
-    for stale in ("games", "v1"):
+    for stale in ("admin", "games", "v1"):
         shutil.rmtree(out / "parlor" / stale, ignore_errors=True)
     outputs = [f"--python_out={out}", f"--grpc_python_out={out}"]
     outputs += [f"--mypy_out=quiet:{out}", f"--mypy_grpc_out=quiet:{out}"]

@@ -1,4 +1,4 @@
-"""A client for Parlor. Messages and stubs are in `parlor.v1` and `parlor.games`."""
+"""A client for Parlor. Messages and stubs are in `parlor.v1`, `parlor.games` and `parlor.admin.v1`."""
 
 from parlor._client import Client
 from parlor._errors import (

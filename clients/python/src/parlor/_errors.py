@@ -48,7 +48,7 @@ class Unauthenticated(ParlorError):
 
 
 class PermissionDenied(ParlorError):
-    """The seat or table is not the caller's."""
+    """The seat or table is not the caller's, the operator has turned the call off, or the player is banned."""
 
 
 class NotFound(ParlorError):
