@@ -10,8 +10,10 @@ import { createInterface } from "node:readline";
 export const BINARY = process.env.PARLOR_BIN ?? "../../target/debug/parlor";
 
 export class Server {
-  /** The port is picked at the first start, and kept. */
+  /** The ports are picked at the first start, and kept. */
   url = "http://127.0.0.1:0";
+  /** Served if the flags name a file of admin keys. */
+  adminUrl = "http://127.0.0.1:0";
   readonly dataDir = mkdtempSync(join(tmpdir(), "parlor-web-"));
   private process: ChildProcess | undefined;
 
@@ -20,14 +22,17 @@ export class Server {
   async start(): Promise<void> {
     const listen = this.url.replace("http://", "");
     const args = ["serve", "--listen", listen, "--data-dir", this.dataDir, "--log-level", "error", ...this.flags];
+    const hasAdmin = this.flags.includes("--admin-key-file");
+    if (hasAdmin) args.push("--admin-listen", this.adminUrl.replace("http://", ""));
     const child = spawn(BINARY, args, { stdio: ["ignore", "pipe", "inherit"] });
     this.process = child;
     await once(child, "spawn");
     for await (const line of createInterface(child.stdout)) {
       const url = /listening on (http:\/\/[\d.:]+)/.exec(line)?.[1];
-      if (!url) continue;
-      this.url = url;
-      return;
+      const adminUrl = /console on (http:\/\/[\d.:]+)/.exec(line)?.[1];
+      this.url = url ?? this.url;
+      this.adminUrl = adminUrl ?? this.adminUrl;
+      if (hasAdmin ? adminUrl : url) return;
     }
     throw new Error("the server ended before it listened");
   }

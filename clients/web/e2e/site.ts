@@ -26,10 +26,17 @@ function launch(): Promise<Browser> {
   });
 }
 
+interface VisitOptions extends BrowserContextOptions {
+  /** In place of the lobby. */
+  url?: string;
+  host?: string;
+  paced?: boolean;
+}
+
 export interface Site {
   server: Server;
   /** Opens the lobby in a new profile, and types the name if one is given. */
-  visit: (name?: string, options?: BrowserContextOptions & { host?: string; paced?: boolean }) => Promise<Page>;
+  visit: (name?: string, options?: VisitOptions) => Promise<Page>;
 }
 
 /** The test fails if any page logs an error, breaks the content security policy, or opens an alert. */
@@ -44,7 +51,7 @@ export async function openSite(test: TestContext, flags = ["--rate-limits", "off
   });
   await server.start();
 
-  const visit: Site["visit"] = async (name, { host = "127.0.0.1", paced, ...options } = {}) => {
+  const visit: Site["visit"] = async (name, { url = server.url, host = "127.0.0.1", paced, ...options } = {}) => {
     const context = await (await (browser ??= launch())).newContext({ reducedMotion: "reduce", ...options });
     context.setDefaultTimeout(PATIENCE_MS);
     context.on("weberror", (error) => faults.push(String(error.error().stack)));
@@ -56,13 +63,13 @@ export async function openSite(test: TestContext, flags = ["--rate-limits", "off
     });
     if (!paced) await context.addInitScript(`if (location.host) localStorage.setItem("parlor.tempo", "0")`);
     if (process.env.BUNDLE_FROM_DISK) {
-      await context.route(/\/app\.(js|css)$/, (route) =>
+      await context.route(/\/(app|console)\.(js|css)$/, (route) =>
         route.fulfill({ path: `../../crates/server/web-bundle${new URL(route.request().url()).pathname}` }),
       );
     }
     const page = await context.newPage();
     pages.push(page);
-    await page.goto(server.url.replace("127.0.0.1", host));
+    await page.goto(url.replace("127.0.0.1", host));
     if (name) await page.getByLabel("Your name").fill(name);
     return page;
   };
