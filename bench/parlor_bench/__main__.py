@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import cpu, growth, memory, playouts, scripts, timing
+from . import backend, cpu, growth, memory, playouts, scripts, timing
 from .figures import Figure
 from .processes import BenchError
 from .rigs import Plan
@@ -32,6 +32,9 @@ SCENARIOS: dict[str, Callable[[Plan], Iterator[Figure]]] = {
     "cards": scripts.card_game,
     "loops": scripts.beside_loops,
     "flat": scripts.flat_memory,
+    "backend": backend.cost,
+    "hanging": backend.hanging_receiver,
+    "backlog": backend.backlog,
 }
 
 

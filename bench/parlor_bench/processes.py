@@ -9,7 +9,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -91,6 +91,13 @@ class Load:
                 return line
             said += line
         raise BenchError(f"the load failed: {said[:500].strip()}")
+
+
+def pin(process: Process, cores: Iterable[int]) -> None:
+    """Keeps its threads, and those that they start, on these cores."""
+    for thread in Path(f"/proc/{process.pid}/task").iterdir():
+        with suppress(ProcessLookupError):
+            os.sched_setaffinity(int(thread.name), cores)
 
 
 def cpu_seconds(processes: Iterable[Process]) -> float:

@@ -1,17 +1,19 @@
 """The contenders, each on a fresh Redis of its own, and the loads that drive them."""
 
+import os
 import re
 import socket
 import statistics
 import tempfile
 import urllib.request
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from .processes import Load, Process, Result, cpu_seconds, free_port, serve
+from .processes import Load, Process, Result, cpu_seconds, free_port, pin, serve
 
 ROOT = Path(__file__).resolve().parents[2]
 PEERS = {"boardgame.io": ROOT / "bench/peers/bgio", "Colyseus": ROOT / "bench/peers/colyseus"}
@@ -92,8 +94,10 @@ class Peer(Rig):
 
 
 class Parlor(Rig):
-    def __init__(self, plan: Plan, replicas: int = 1, metrics: bool = False, games: Path | None = None) -> None:
-        self.games = games
+    def __init__(
+        self, plan: Plan, replicas: int = 1, metrics: bool = False, games: Path | None = None, flags: Sequence[str] = ()
+    ) -> None:
+        self.games, self.flags = games, flags
         self.ports = [free_port() for _ in range(replicas)]
         self.metrics_ports = [free_port() for _ in self.ports] if metrics else []
         self.urls = ",".join(f"http://127.0.0.1:{port}" for port in self.ports)
@@ -106,7 +110,7 @@ class Parlor(Rig):
                 flags += ["--metrics-listen", f"127.0.0.1:{self.metrics_ports[index]}"]
             if self.games:
                 flags += ["--games-dir", str(self.games)]
-            argv = [self.plan.binaries / "parlor", "serve", "--rate-limits", "off", *flags]
+            argv = [self.plan.binaries / "parlor", "serve", "--rate-limits", "off", *flags, *self.flags]
             self.servers.append(serve(self, argv, port))
 
     def bench(self, **settings: object) -> Load:
@@ -138,3 +142,16 @@ def run_parlor(plan: Plan, replicas: int = 1, **settings: object) -> Result:
     """Parlor gets no warm-up, and pays for its set-up too."""
     with Parlor(plan, replicas) as rig:
         return rig.bill(rig.bench(**settings))
+
+
+def side_by_side(rigs: Mapping[str, Parlor], **settings: object) -> dict[str, Result]:
+    """Runs the rigs at once on one core, so that the host's swings hit all alike. That shows differences of 2 %."""
+    cores = sorted(os.sched_getaffinity(0))
+    for rig in rigs.values():
+        for process in (rig.redis, *rig.servers):
+            pin(process, cores[:1])
+    loads = {name: rig.bench(**settings) for name, rig in rigs.items()}
+    for load in loads.values():
+        pin(load.process, cores[1:] or cores)
+    with ThreadPoolExecutor(len(rigs)) as pool:
+        return dict(zip(rigs, pool.map(Rig.bill, rigs.values(), loads.values()), strict=True))

@@ -16,24 +16,30 @@
 //! Nothing here retries a call, so a test sees exactly what the server answered. A step that is only set-up panics
 //! when it fails; a call that a test may want refused returns a `Result`.
 
+mod admin;
 pub mod chaos;
 pub mod churn;
 mod feed;
 pub mod fixture;
+mod methods;
 mod play;
 mod player;
 mod program;
+mod receiver;
 mod refusal;
 mod server;
 mod service;
 mod tables;
 mod wait;
 
+pub use admin::{Admin, pairing};
 pub use feed::Feed;
+pub use methods::{admin_methods, player_methods};
 pub use nix::sys::signal::Signal;
 pub use play::{RandomPlay, is_over, legal_moves, play_out, seats_to_move};
 pub use player::{Answer, Authorized, Player};
 pub use program::{binary, parlor};
+pub use receiver::{Hook, Mood, Receiver};
 pub use refusal::{Refused, code_of, reason_of};
 pub use server::{Launch, Server};
 pub use service::{Service, Store};

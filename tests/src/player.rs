@@ -231,10 +231,10 @@ impl Player {
     }
 }
 
-async fn answer<T>(call: impl Future<Output = Answer<Response<T>>>) -> Answer<T> {
+pub(crate) async fn answer<T>(call: impl Future<Output = Answer<Response<T>>>) -> Answer<T> {
     within("an answer", call).await.map(Response::into_inner)
 }
 
-fn filled<T>(field: Option<T>) -> T {
+pub(crate) fn filled<T>(field: Option<T>) -> T {
     field.expect("the answer has its field set")
 }

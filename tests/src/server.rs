@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use tonic::transport::{Channel, Endpoint};
 
 use crate::program::command_for;
-use crate::{PATIENCE, Player, eventually, parlor};
+use crate::{Admin, PATIENCE, Player, eventually, parlor};
 
 /// How to start a server.
 ///
@@ -61,6 +61,12 @@ impl Launch {
         self
     }
 
+    /// Turns the admin API on, with the keys that [`Admin`] names.
+    pub fn admin(self) -> Self {
+        let keys = format!("backend:{}\nsupport:{}:staff", Admin::FULL, Admin::STAFF);
+        self.env("PARLOR_ADMIN_LISTEN", "127.0.0.1:0").env("PARLOR_ADMIN_KEY", keys)
+    }
+
     /// Takes back a flag or an environment variable, a default too.
     pub fn without(mut self, name: &str) -> Self {
         self.flags.remove(name);
@@ -79,7 +85,7 @@ impl Launch {
     pub fn spawn(&self) -> Server {
         let folder = TempDir::with_prefix("parlor-").expect("a temporary folder");
         let process = self.run_in(folder.path());
-        Server { launch: self.clone(), process, folder, url: String::new(), metrics_url: None }
+        Server { launch: self.clone(), process, folder, url: String::new(), metrics_url: None, admin_url: None }
     }
 
     fn run_in(&self, folder: &Path) -> Child {
@@ -91,8 +97,10 @@ impl Launch {
         command.spawn().expect("parlor starts")
     }
 
-    fn serves_metrics(&self) -> bool {
-        self.flags.contains_key("--metrics-listen") || self.environment.contains_key("PARLOR_METRICS_LISTEN")
+    /// Whether `--PORT-listen` is set, in either way.
+    fn opens(&self, port: &str) -> bool {
+        let variable = self.environment.get(&format!("PARLOR_{}_LISTEN", port.to_uppercase()));
+        self.flags.get(&format!("--{port}-listen")).or(variable).is_some_and(|address| !address.is_empty())
     }
 }
 
@@ -104,6 +112,7 @@ pub struct Server {
     folder: TempDir,
     url: String,
     metrics_url: Option<String>,
+    admin_url: Option<String>,
 }
 
 impl Server {
@@ -115,6 +124,16 @@ impl Server {
     /// Where it listens, as `127.0.0.1:PORT`.
     pub fn address(&self) -> &str {
         self.url.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// Where it serves the admin API.
+    pub fn admin_url(&self) -> &str {
+        self.admin_url.as_deref().expect("the server serves the admin API")
+    }
+
+    /// Where it serves metrics and probes, without a path.
+    pub fn side_url(&self) -> &str {
+        self.metrics_url.as_deref().expect("the server serves metrics").trim_end_matches("/metrics")
     }
 
     /// Its working folder. The embedded store is `parlor-data` in it.
@@ -129,7 +148,17 @@ impl Server {
 
     /// A connection of its own, made at the first call and again after a break.
     pub fn channel(&self) -> Channel {
-        Endpoint::from_shared(self.url.clone()).expect("the server printed a URL").connect_lazy()
+        connect(&self.url)
+    }
+
+    /// The same to the admin port.
+    pub fn admin_channel(&self) -> Channel {
+        connect(self.admin_url())
+    }
+
+    /// The same to the metrics port.
+    pub fn side_channel(&self) -> Channel {
+        connect(self.side_url())
     }
 
     /// A caller without a token.
@@ -159,10 +188,18 @@ impl Server {
 
     /// The whole metrics page.
     pub async fn metrics(&self) -> String {
-        let url = self.metrics_url.clone().expect("the server serves metrics");
+        self.side_page("/metrics").await.expect("the metrics page")
+    }
+
+    /// What the metrics port answers to a GET, or the status with which it refuses.
+    pub async fn side_page(&self, path: &str) -> Result<String, u16> {
+        let url = format!("{}{path}", self.side_url());
         let agent = ureq::Agent::config_builder().proxy(None).timeout_global(Some(PATIENCE)).build().new_agent();
-        let scrape = tokio::task::spawn_blocking(move || agent.get(url).call()?.body_mut().read_to_string());
-        scrape.await.expect("the scrape does not panic").expect("the metrics page")
+        let getting = tokio::task::spawn_blocking(move || agent.get(url).call()?.body_mut().read_to_string());
+        getting.await.expect("the request does not panic").map_err(|error| match error {
+            ureq::Error::StatusCode(status) => status,
+            error => panic!("the metrics port does not answer: {error}"),
+        })
     }
 
     /// The sum of the series of this name that have these labels; 0 if there is none.
@@ -231,7 +268,8 @@ impl Server {
                 return Some(false);
             }
             self.url = self.announced("listening on ")?;
-            self.metrics_url = if self.launch.serves_metrics() { Some(self.announced("metrics on ")?) } else { None };
+            self.metrics_url = if self.launch.opens("metrics") { Some(self.announced("metrics on ")?) } else { None };
+            self.admin_url = if self.launch.opens("admin") { Some(self.announced("console on ")?) } else { None };
             Some(true)
         })
         .await
@@ -250,6 +288,10 @@ impl Server {
     fn read(&self, file: &str) -> String {
         String::from_utf8_lossy(&fs::read(self.folder().join(file)).unwrap_or_default()).into_owned()
     }
+}
+
+fn connect(url: &str) -> Channel {
+    Endpoint::from_shared(url.to_owned()).expect("the server printed a URL").connect_lazy()
 }
 
 impl Drop for Server {

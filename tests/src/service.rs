@@ -3,7 +3,7 @@
 use parlor_proto::v1::CreateMatchRequest;
 use parlor_testbed::{Cluster, Redis};
 
-use crate::{Launch, Player, Server};
+use crate::{Admin, Launch, Player, Server};
 
 /// Where a service keeps its data.
 pub enum Store {
@@ -76,6 +76,12 @@ impl Service {
     /// A caller without a token.
     pub fn anonymous(&self) -> Player {
         Player::anonymous(self.replicas.iter().map(Server::channel))
+    }
+
+    /// The holder of the full key, where the launch has [`Launch::admin`].
+    pub fn admin(&self) -> Admin {
+        let caller = Player::anonymous(self.replicas.iter().map(Server::admin_channel)).with_token(Admin::FULL);
+        Admin { caller, anonymous: self.anonymous() }
     }
 
     /// A new guest.

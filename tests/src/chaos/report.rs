@@ -21,6 +21,10 @@ pub struct Report {
     pub timeouts: u64,
     /// Events that streams brought.
     pub deliveries: u64,
+    /// Webhooks that the receiver accepted.
+    pub webhooks: usize,
+    /// Tries that it refused or kept waiting.
+    pub refused_webhooks: usize,
     /// Each fault, and how long after the store could serve again every match had moved on.
     pub resumes: Vec<(Fault, Duration)>,
     /// One line for each.
@@ -37,6 +41,7 @@ impl fmt::Display for Report {
             "{matches} matches ({rated_matches} rated), {moves} acknowledged moves, {deliveries} events streamed"
         )?;
         writeln!(f, "{automatic_moves} moves by bots and stand-ins, {timeouts} forfeits on time")?;
+        writeln!(f, "{} webhooks accepted, {} refused or kept waiting", self.webhooks, self.refused_webhooks)?;
         let mut by_fault = BTreeMap::<_, Vec<_>>::new();
         for (fault, resume) in &self.resumes {
             by_fault.entry(format!("{fault:?}")).or_default().push(resume.as_secs_f64());

@@ -76,7 +76,7 @@ pub(super) struct Rig {
 pub(super) struct Broken(Option<usize>);
 
 impl Rig {
-    pub async fn start(setup: Setup, min_replicas: u32) -> Self {
+    pub async fn start(setup: Setup, min_replicas: u32, launch: Launch) -> Self {
         let options = Options::default().durable().linked();
         let store = match setup {
             Setup::Single => Store::Single(Box::new(Redis::start_with(options).await)),
@@ -90,7 +90,7 @@ impl Rig {
         };
         // With no heartbeat to fall back on, a notification that is lost unnoticed stalls its match.
         let launch =
-            Launch::new().flag("--redis-url", url).flag("--redis-min-replicas", min_replicas).flag("--heartbeat", "5m");
+            launch.flag("--redis-url", url).flag("--redis-min-replicas", min_replicas).flag("--heartbeat", "5m");
         let mut replicas = Vec::new();
         for port in [(); 3].map(|()| Port::reserve()) {
             replicas

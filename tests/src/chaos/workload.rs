@@ -170,6 +170,11 @@ impl Workload {
         }
     }
 
+    /// The last snapshot of each match that has been played.
+    pub fn ended(&self) -> Vec<Match> {
+        self.tally().ended.iter().map(|(ended, _)| ended.clone()).collect()
+    }
+
     /// Checks that no later fault has undone a match, and that each result is in its players' ratings once.
     pub async fn audit(&self) -> Report {
         let Tally { mut report, ended } = std::mem::take(&mut *self.tally());

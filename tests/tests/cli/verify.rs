@@ -1,7 +1,7 @@
 //! `parlor verify`, on real exports and on doctored ones.
 
 use parlor_proto::v1::ExportMatchResponse;
-use parlor_tests::{GAMES, RandomPlay, Service, play_out, table};
+use parlor_tests::{GAMES, Launch, RandomPlay, Service, Store, pairing, play_out, table};
 use prost_reflect::{DescriptorPool, DynamicMessage, SerializeOptions};
 use serde_json::{Value, json};
 
@@ -52,6 +52,18 @@ async fn a_match_that_is_abandoned_before_or_after_its_start_is_verified() {
             player.leave(&id).await.unwrap();
         }
         assert!(run(&["verify", &id, "--server", service.replicas[0].url()]).await.succeeds().contains("abandoned"));
+    }
+}
+
+#[tokio::test]
+async fn a_match_that_the_operator_arranged_and_ended_is_verified() {
+    let service = Service::start(Store::Embedded, 1, Launch::new().admin()).await;
+    let (admin, players) = (service.admin(), service.guests::<2>().await);
+    for places in [&[][..], &[2, 1]] {
+        let id = admin.arrange(pairing("pachisi", &players.each_ref())).await.unwrap().id;
+        RandomPlay::new(&id, &players, 1).steps(5).await;
+        admin.end(&id, places).await.unwrap();
+        assert!(run(&["verify", &id, "--server", service.replicas[0].url()]).await.succeeds().contains("operator"));
     }
 }
 

@@ -14,7 +14,6 @@ use tonic_reflection::pb::v1::ServerReflectionRequest;
 use tonic_reflection::pb::v1::server_reflection_client::ServerReflectionClient;
 use tonic_reflection::pb::v1::server_reflection_request::MessageRequest;
 
-use crate::health::side_channel;
 use crate::http1::{Exchange, GRPC_WEB, LIST_GAMES, framed};
 
 const CREATE_GUEST: &str = "POST /parlor.v1.PlayerService/CreateGuest";
@@ -37,7 +36,7 @@ async fn every_service_takes_gzip() {
     let server = Launch::new().start().await;
     let made = server.anonymous().players().send_compressed(Gzip).create_guest(guest("Ann")).await.unwrap();
     assert_eq!(made.into_inner().player.unwrap().display_name, "Ann");
-    for channel in [server.channel(), side_channel(&server)] {
+    for channel in [server.channel(), server.side_channel()] {
         HealthClient::new(channel).send_compressed(Gzip).check(HealthCheckRequest::default()).await.unwrap();
     }
     let message_request = Some(MessageRequest::ListServices(String::new()));

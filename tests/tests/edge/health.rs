@@ -2,8 +2,8 @@
 
 use parlor_proto::v1::ErrorReason;
 use parlor_testbed::Redis;
-use parlor_tests::{Launch, Refused, Server, eventually, table, within};
-use tonic::transport::{Channel, Endpoint};
+use parlor_tests::{Launch, Refused, eventually, table, within};
+use tonic::transport::Channel;
 use tonic::{Code, Status, Streaming};
 use tonic_health::pb::health_check_response::ServingStatus::{self, NotServing, Serving};
 use tonic_health::pb::health_client::HealthClient;
@@ -25,16 +25,10 @@ pub async fn becomes(watch: &mut Streaming<HealthCheckResponse>, status: Serving
     within("a change of health", async { while watch.message().await.unwrap().unwrap().status() != status {} }).await;
 }
 
-/// A connection to the metrics port.
-pub fn side_channel(server: &Server) -> Channel {
-    let url = server.stdout().split_once("metrics on ").unwrap().1.trim().trim_end_matches("/metrics").to_owned();
-    Endpoint::from_shared(url).unwrap().connect_lazy()
-}
-
 #[tokio::test]
 async fn a_new_server_is_live_and_ready_on_both_ports() {
     let server = Launch::new().start().await;
-    for channel in [server.channel(), side_channel(&server)] {
+    for channel in [server.channel(), server.side_channel()] {
         for service in READINESS.into_iter().chain(["liveness"]) {
             assert_eq!(check(channel.clone(), service).await.unwrap(), Serving, "{service}");
         }
@@ -57,10 +51,13 @@ async fn while_the_store_is_away_the_server_is_live_but_not_ready() {
     }
     assert_eq!(check(server.channel(), "liveness").await.unwrap(), Serving);
     assert_eq!(server.metric("parlor_ready", &[]).await, 0.0);
+    assert!(server.side_page("/livez").await.is_ok());
+    assert_eq!(server.side_page("/readyz").await, Err(503));
     ann.create(table("pachisi", 2)).await.refused(ErrorReason::StoreUnavailable);
 
     redis.restart().await;
     becomes(&mut health, Serving).await;
+    assert!(server.side_page("/readyz").await.is_ok());
     server.guest("Bob").await.create(table("pachisi", 2)).await.unwrap();
 }
 

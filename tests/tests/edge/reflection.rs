@@ -30,6 +30,7 @@ macro_rules! describes_the_api {
                 for service in ["parlor.v1.GameService", "parlor.v1.MatchService", "grpc.health.v1.Health"] {
                     assert!(listed.service.iter().any(|listed| listed.name == service), "{service}");
                 }
+                assert!(!listed.service.iter().any(|listed| listed.name.contains("admin")));
                 let MessageResponse::FileDescriptorResponse(files) = answer().await else { panic!("no file") };
                 let file = FileDescriptorProto::decode(&*files.file_descriptor_proto[0]).unwrap();
                 assert_eq!(file.name(), "parlor/v1/match_service.proto");

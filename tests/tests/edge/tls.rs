@@ -6,7 +6,7 @@ use parlor_tests::{Launch, Player, Server, eventually, table};
 use tempfile::TempDir;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
 
-use crate::health::{check, side_channel};
+use crate::health::check;
 use crate::start_up::complaint;
 
 /// A self-signed certificate and its key, in PEM.
@@ -25,6 +25,17 @@ fn install(folder: &TempDir, cert: &str, key: &str) -> Launch {
 fn trusting(server: &Server, cert: &str) -> Channel {
     let tls = ClientTlsConfig::new().ca_certificate(Certificate::from_pem(cert));
     Endpoint::from_shared(server.url().to_owned()).unwrap().tls_config(tls).unwrap().connect_lazy()
+}
+
+#[tokio::test]
+async fn the_admin_port_has_the_same_certificate() {
+    let (folder, (cert, key)) = (TempDir::new().unwrap(), issue());
+    let server = install(&folder, &cert, &key).admin().start().await;
+    let tls = ClientTlsConfig::new().ca_certificate(Certificate::from_pem(cert));
+    let secure = Endpoint::from_shared(server.admin_url().to_owned()).unwrap().tls_config(tls).unwrap();
+    check(secure.connect_lazy(), "").await.unwrap();
+    let plain = Endpoint::from_shared(server.admin_url().replace("https:", "http:")).unwrap();
+    check(plain.connect_lazy(), "").await.unwrap_err();
 }
 
 #[tokio::test]
@@ -53,7 +64,7 @@ async fn plain_text_is_not_served_except_for_probes_on_the_metrics_port() {
     let server = install(&folder, &cert, &key).start().await;
     let plain = Endpoint::from_shared(format!("http://{}", server.address())).unwrap().connect_lazy();
     check(plain, "").await.unwrap_err();
-    check(side_channel(&server), "").await.unwrap();
+    check(server.side_channel(), "").await.unwrap();
 }
 
 #[tokio::test]

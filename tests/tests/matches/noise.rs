@@ -2,7 +2,7 @@
 
 use parlor_proto::v1::ErrorReason;
 use parlor_tests::{Answer, Refused, reason_of};
-use prost_reflect::{DynamicMessage, Kind, MessageDescriptor, Value};
+use prost_reflect::{DynamicMessage, FieldDescriptor, Kind, MessageDescriptor, Value};
 use rand::RngExt;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
@@ -44,6 +44,13 @@ pub fn message(descriptor: &MessageDescriptor, known: &[(&str, &str)], random: &
         let real: Vec<_> = known.iter().filter(|(name, _)| *name == field.name()).collect();
         if let Some((_, real)) = real.choose(random).filter(|_| random.random_ratio(7, 8)) {
             built.set_field(&field, Value::String((*real).to_owned()));
+        } else if let Some(entry) = field.kind().as_message().filter(|_| field.is_map()) {
+            let count = random.random_range(0..3);
+            let mut part = |field: FieldDescriptor| value(&field.kind(), known, random);
+            let entries = (0..count).map(|_| {
+                (part(entry.map_entry_key_field()).into_map_key().expect("a key"), part(entry.map_entry_value_field()))
+            });
+            built.set_field(&field, Value::Map(entries.collect()));
         } else if field.is_list() {
             let items = (0..random.random_range(0..14)).map(|_| value(&field.kind(), known, random));
             built.set_field(&field, Value::List(items.collect()));

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use parlor_proto::v1::{BotLevel, ErrorReason};
-use prost::Message;
 
 use crate::prelude::*;
 
@@ -78,9 +77,8 @@ const ROWS: &[(&str, Rule)] = &[
 
 #[test]
 fn every_method_has_a_row() {
-    let files = prost_types::FileDescriptorSet::decode(parlor_proto::DESCRIPTORS).unwrap().file;
-    let methods = files.iter().flat_map(|file| &file.service).flat_map(|service| &service.method);
-    let methods: BTreeSet<_> = methods.map(|method| method.name()).collect();
+    let methods = player_methods();
+    let methods: BTreeSet<_> = methods.iter().map(|method| method.name()).collect();
     assert_eq!(ROWS.iter().map(|row| row.0).collect::<BTreeSet<_>>(), methods);
 }
 

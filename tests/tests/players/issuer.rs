@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpListener;
 
-const ISSUER: &str = "https://id.studio.example";
+pub const ISSUER: &str = "https://id.studio.example";
 
 /// The settings of a server that trusts the studio.
 pub fn trusting(jwks: impl ToString) -> Launch {

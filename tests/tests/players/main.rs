@@ -1,4 +1,5 @@
-//! Black-box tests of identity and access: accounts, friends, closed tables, ratings, quick match and rematch.
+//! Black-box tests of identity and access: accounts, friends, closed tables, ratings, quick match, rematch,
+//! the admin API and webhooks.
 
 #![allow(clippy::unwrap_used, reason = "Clippy's allowance for tests does not reach the functions that they share")]
 
@@ -7,6 +8,7 @@ mod site;
 
 mod access;
 mod accounts;
+mod admin;
 mod calls;
 mod claims;
 mod closed_tables;
@@ -16,6 +18,7 @@ mod friends;
 mod issuer;
 mod key_sets;
 mod keys;
+mod notice_stream;
 mod notices;
 mod prelude;
 mod quick_match;
@@ -24,3 +27,4 @@ mod rematch;
 mod sessions;
 mod spelling;
 mod studio;
+mod webhooks;

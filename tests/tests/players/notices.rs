@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use parlor_proto::v1::stream_notices_response::Item;
-use tonic::Streaming;
 
+use crate::notice_stream::summary;
 use crate::prelude::*;
 
 on_both_stores!(
@@ -16,52 +16,6 @@ on_both_stores!(
     friend_requests_come_and_go,
     the_stream_ends_when_its_player_is_deleted,
 );
-
-struct Notices(Streaming<v1::StreamNoticesResponse>);
-
-impl Notices {
-    /// The stream, and what it sent before its first heartbeat.
-    async fn open(player: &Player) -> (Self, Vec<Item>) {
-        let mut notices = Self(answer(player.players().stream_notices(v1::StreamNoticesRequest {})).await.unwrap());
-        let mut waiting = Vec::new();
-        loop {
-            match notices.next().await.unwrap() {
-                Item::Heartbeat(_) => return (notices, waiting),
-                item => waiting.push(item),
-            }
-        }
-    }
-
-    async fn next(&mut self) -> Answer<Item> {
-        Ok(within("a notice", self.0.message()).await?.expect("it never closes with OK").item.unwrap())
-    }
-
-    /// Reads up to the first notice with this summary.
-    async fn expect(&mut self, wanted: (&str, &str)) -> Item {
-        within(wanted.0, async {
-            loop {
-                let item = self.next().await.unwrap();
-                if summary(&item) == wanted {
-                    return item;
-                }
-            }
-        })
-        .await
-    }
-}
-
-/// What kind of notice it is, and of which match or player.
-fn summary(item: &Item) -> (&str, &str) {
-    match item {
-        Item::YourTurn(snapshot) => ("turn", &snapshot.id),
-        Item::Invitation(snapshot) => ("invitation", &snapshot.id),
-        Item::RematchOffer(offer) => ("rematch", &offer.previous_match_id),
-        Item::Friend(friend) => (friend.friendship().as_str_name(), &friend.player.as_ref().unwrap().id),
-        Item::SettledMatchId(id) => ("settled", id),
-        Item::MatchStarted(snapshot) => ("started", &snapshot.id),
-        Item::Heartbeat(_) => ("heartbeat", ""),
-    }
-}
 
 /// With heartbeats so rare that no notice can owe its arrival to one.
 async fn quiet(site: &mut Site) -> &mut Service {

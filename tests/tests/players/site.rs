@@ -1,7 +1,7 @@
 //! Runs a test on the embedded store, and again with two replicas on Redis Cluster.
 
 use futures_util::future::join_all;
-use parlor_tests::{Launch, Service, Store};
+use parlor_tests::{Admin, Launch, Service, Store};
 
 /// Makes tests of functions that take a [`Site`]. A cluster is slow to form, so those of one file share one.
 macro_rules! on_both_stores {
@@ -39,6 +39,13 @@ impl Site {
 
     pub async fn start(&mut self) -> &mut Service {
         self.start_with(Launch::new()).await
+    }
+
+    /// A service with the admin API, and the holder of its full key.
+    pub async fn with_admin(&mut self, launch: Launch) -> (&mut Service, Admin) {
+        let service = self.start_with(launch.admin()).await;
+        let admin = service.admin();
+        (service, admin)
     }
 
     /// Ends the service before, and starts one that has no data.

@@ -16,6 +16,6 @@ async fn no_move_is_lost_or_doubled_through_faults() {
     .map(|(setup, deck)| Plan { setup, min_replicas: 1, seed: 1, tables: 5, faults: deck.len(), deck, moves: 100 });
     for (plan, report) in plans.iter().zip(join_all(plans.iter().map(|plan| run(plan, |_| {}))).await) {
         assert!(report.violations.is_empty(), "{}\n{:?}\n{report}", report.logs, plan.setup);
-        assert!(report.matches > 0 && report.deliveries > report.moves, "{report}");
+        assert!(report.matches > 0 && report.deliveries > report.moves && report.webhooks > 0, "{report}");
     }
 }

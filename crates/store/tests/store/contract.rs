@@ -195,6 +195,10 @@ async fn pages_over_all_partitions_are_their_union(store: &dyn Store) {
         listed.extend(page);
     }
     assert_eq!(listed, Vec::from_iter(all));
+    for index in indexes.iter().cloned().chain(["unused".to_owned()]) {
+        let members = store.range_everywhere(std::slice::from_ref(&index), b"", 1_000).await.unwrap();
+        assert_eq!(store.count_everywhere(&index).await.unwrap(), members.len() as u64);
+    }
     assert_eq!(store.range_everywhere(&indexes[1..], b"", 1).await.unwrap(), [&1u32.to_be_bytes()[..]]);
     assert!(store.range_everywhere(&indexes, b"", 0).await.unwrap().is_empty());
     assert!(store.range_everywhere(&[], b"", 9).await.unwrap().is_empty());

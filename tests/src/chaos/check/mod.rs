@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use std::fmt;
 
 use parlor_proto::v1::event::Kind;
-use parlor_proto::v1::{Event, Moved, Rating};
+use parlor_proto::v1::{Event, Match, Moved, Rating};
 
 use super::history::{History, Viewer};
 
@@ -28,6 +28,8 @@ pub(super) enum Breach {
     Leaked,
     /// A player's rating is not what its matches make it.
     Misrated,
+    /// The backend was not told of a start or an end, or was told wrongly.
+    Misreported,
 }
 
 #[derive(Debug)]
@@ -162,4 +164,27 @@ pub(super) fn rating(ratings: &[Rating], game: &str, places: &[u32], seat: usize
         Rating { game_id: game.to_owned(), value: (1500.0 + POINTS * lead).round() as i32, matches: 1 }
     });
     require(ratings == due.as_slice(), Breach::Misrated, || format!("seat {seat} of {places:?} has {ratings:?}"))
+}
+
+/// A webhook about a match, which the receiver accepted.
+pub(super) struct Told {
+    pub id: String,
+    pub kind: String,
+    pub table: Match,
+}
+
+/// The start and the end of a match each came at least once, under one id, and the end has the true result.
+pub(super) fn webhooks(ended: &Match, told: &[Told]) -> Verdict {
+    for kind in ["match.started", "match.ended"] {
+        let ids: HashSet<_> = told.iter().filter(|told| told.kind == kind).map(|told| &told.id).collect();
+        require(ids.len() == 1, Breach::Misreported, || format!("{kind} came under {} ids", ids.len()))?;
+    }
+    let places = ended.outcome.as_ref().map_or(0, |outcome| outcome.places.len());
+    let changes = if ended.settings.is_some_and(|settings| settings.rated) { places } else { 0 };
+    told.iter().filter(|told| told.kind == "match.ended").try_for_each(|Told { table, .. }| {
+        let right = table.outcome == ended.outcome && table.rating_changes.len() == changes;
+        require(right, Breach::Misreported, || {
+            format!("its end came as {:?}, {:?}", table.outcome, table.rating_changes)
+        })
+    })
 }

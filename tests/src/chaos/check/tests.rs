@@ -1,7 +1,7 @@
 //! The checker catches each kind of violation, in a history that is otherwise sound.
 
 use parlor_proto::games::droid_rps::v1::{self as droid, r#move::Action};
-use parlor_proto::v1::{Ended, Forfeited, GameView, Move, Position, Started, game_view, r#move};
+use parlor_proto::v1::{Ended, Forfeited, GameView, Move, Outcome, Position, Started, game_view, r#move};
 use prost_types::Timestamp;
 
 use super::*;
@@ -108,4 +108,22 @@ fn a_result_counted_never_or_twice_is_caught() {
     assert!(rating(&[], "pachisi", &[1, 2], 0).is_err());
     assert!(rating(&rated(1658, 2), "pachisi", &[1, 2], 0).is_err());
     assert!(rating(&rated(1579, 1), "pachisi", &[1, 2], 1).is_err());
+}
+
+#[test]
+fn a_webhook_that_is_missing_doubled_or_wrong_is_caught() {
+    let table = |places: [u32; 2]| Match {
+        outcome: Some(Outcome { places: places.into(), ..Outcome::default() }),
+        ..Match::default()
+    };
+    let told =
+        |id: &str, kind: &str, places| Told { id: id.into(), kind: format!("match.{kind}"), table: table(places) };
+    let passes = |ends: Vec<Told>| {
+        let all: Vec<_> = ends.into_iter().chain([told("a", "started", [0, 0])]).collect();
+        webhooks(&table([1, 2]), &all).is_ok()
+    };
+    assert!(passes(vec![told("b", "ended", [1, 2]), told("b", "ended", [1, 2])]));
+    assert!(!passes(vec![]));
+    assert!(!passes(vec![told("b", "ended", [1, 2]), told("c", "ended", [1, 2])]));
+    assert!(!passes(vec![told("b", "ended", [2, 1])]));
 }

@@ -24,13 +24,12 @@ pub struct Scene {
 /// Every method that the server has.
 pub fn methods() -> Vec<MethodDescriptor> {
     let sets = [
-        parlor_proto::DESCRIPTORS,
         tonic_health::pb::FILE_DESCRIPTOR_SET,
         tonic_reflection::pb::v1::FILE_DESCRIPTOR_SET,
         tonic_reflection::pb::v1alpha::FILE_DESCRIPTOR_SET,
     ];
     let services = sets.map(|set| DescriptorPool::decode(set).unwrap().services().collect::<Vec<_>>());
-    services.iter().flatten().flat_map(|service| service.methods()).collect()
+    parlor_tests::player_methods().into_iter().chain(services.iter().flatten().flat_map(|it| it.methods())).collect()
 }
 
 pub fn path(method: &MethodDescriptor) -> String {

@@ -1,0 +1,6 @@
+//! The admin API.
+
+mod bans;
+mod keys;
+mod matches;
+mod players;
