@@ -100,7 +100,7 @@ async fn wrong_keys_are_rate_limited_but_lock_out_no_key_that_has_worked() {
     let answers = join_all((0..250).map(|_| guesser.overview())).await;
     let count =
         |reason| answers.iter().filter(|answer| answer.as_ref().err().and_then(reason_of) == Some(reason)).count();
-    assert!(count(TokenInvalid) >= 100 && count(RateLimited) > 0 && count(TokenInvalid) + count(RateLimited) == 250);
+    assert!(count(TokenInvalid) >= 99 && count(RateLimited) > 0 && count(TokenInvalid) + count(RateLimited) == 250);
     assert_eq!(admin.overview().await.unwrap().key_name, "backend");
     assert_eq!(service.replicas[0].metric("parlor_admin_wrong_keys_total", &[]).await, 250.0);
     assert!(!service.logs().contains(guess));

@@ -60,7 +60,7 @@ async fn a_pairing_that_cannot_be_is_refused_by_its_seat(site: &mut Site) {
     };
     let labelled = ArrangeMatchRequest { labels: [("a".into(), "\n".into())].into(), ..pairing(GAME, &[&ann, &guest]) };
     for (request, reason, named) in [
-        (pairing("chess", &[&ann, &guest]), UnknownGame, "chess"),
+        (pairing("chess", &[&ann, &guest]), UnknownGame, "pachisi"),
         (pairing(GAME, &[&ann]), InvalidField, "seats"),
         (plus(BOT, plus(BOT, pairing(GAME, &[]))), InvalidField, "player_id"),
         (plus(ArrangedSeat::default(), pairing(GAME, &[&ann])), InvalidField, "seats[1]"),

@@ -172,7 +172,9 @@ class EnsurePlayerRequest(_message.Message):
     subject: _builtins.str
     """The issuer's id for the user, in 1 to 255 bytes. It is compared exactly."""
     display_name: _builtins.str
-    """The name to show. Empty keeps the present one. It does not replace a name that `EditPlayer` has set."""
+    """The name to show. Empty keeps the present one. It does not replace a name that `EditPlayer` has set. An email
+    address or a phone number counts as empty, as other players would see it.
+    """
     def __init__(
         self,
         *,
