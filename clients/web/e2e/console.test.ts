@@ -92,7 +92,7 @@ test("an account is found, edited, banned, let back in and erased, and the audit
   assert.deepEqual((await inspect()).player?.metadata, { club: "south", title: "countess" });
 
   await button(page, "Set password").click();
-  await page.getByLabel("New password").fill("the new password");
+  await page.getByRole("textbox", { name: "New password" }).fill("the new password");
   await confirm(page, "Set the password");
   await players.signIn({ username: "ada", password: "the new password" });
 
@@ -125,7 +125,7 @@ test("an account is found, edited, banned, let back in and erased, and the audit
 test("users' text stays text and in its place, on a narrow screen and by keyboard alone", async (t) => {
   const { admin, user, arrange, openConsole } = await openBackend(t);
   const markup = "<img src=x onerror=alert(1)>";
-  const playerId = await user(markup, `${markup}/#?`, markup);
+  const playerId = await user(markup, `${markup}/#?\u2069\u202e`, markup);
   await admin.editPlayer({ playerId, metadata: { [markup]: "w".repeat(500) } });
   await arrange("pachisi", [await user("שלום"), await user("سلام"), playerId], { labels: { [markup]: markup } });
   const page = await openConsole(KEYS.staff, "", { viewport: { width: 340, height: 700 } });
@@ -150,19 +150,19 @@ test("users' text stays text and in its place, on a narrow screen and by keyboar
   await check();
 
   await press(markup);
-  await page.getByText(`${markup}/#?`).waitFor();
+  await page.getByText(`${markup}/#?<U+2069><U+202E>`).waitFor();
   await press("Ban");
   await page.getByRole("dialog").waitFor();
-  await page.keyboard.insertText(`${markup}\u2069\u202e`);
+  await page.keyboard.insertText(markup);
   await page.keyboard.press("Enter");
-  await page.getByText(`${markup}<U+2069><U+202E>`).waitFor();
+  await page.getByRole("region", { name: "Ban" }).getByText(markup).waitFor();
   await eventually("the focus on the button", async () => (await focused()) === "Change the ban");
   await check();
 
   await press("Overview");
   await page.getByLabel("By").selectOption({ label: "Subject" });
   await page.getByLabel("Issuer").fill(markup);
-  await findPlayer(page, "Subject", `${markup}/#?`);
+  await findPlayer(page, "Subject", `${markup}/#?\u2069\u202e`);
   await heading(page, markup).waitFor();
 });
 

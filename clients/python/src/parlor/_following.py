@@ -114,3 +114,4 @@ def _apply(match: Match, event: Event) -> None:
         match.outcome.CopyFrom(ended.outcome)
         match.fairness.CopyFrom(ended.fairness)
         match.next_match_id = ended.next_match_id
+        match.end_time.CopyFrom(event.time)

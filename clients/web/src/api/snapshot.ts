@@ -3,7 +3,7 @@
 import { type Event, type Match, MatchState, type Seat } from "./proto";
 
 /** The snapshot that the server would send after this event. */
-export function afterEvent(before: Match, { sequence, tag, yourSeat, position, kind }: Event): Match {
+export function afterEvent(before: Match, { sequence, tag, time, yourSeat, position, kind }: Event): Match {
   const match = { ...before, sequence, tag, yourSeat, position };
   const reseat = (index: number, change: (seat: Seat) => Seat) =>
     match.seats.map((seat, at) => (at === index ? change(seat) : seat));
@@ -16,8 +16,8 @@ export function afterEvent(before: Match, { sequence, tag, yourSeat, position, k
       return { ...match, seats: reseat(kind.value.seat, (seat) => ({ ...seat, forfeited: true })) };
     case "ended": {
       const { outcome, fairness, nextMatchId } = kind.value;
-      const finished = Boolean(outcome?.places.length);
-      return { ...match, state: finished ? MatchState.FINISHED : MatchState.ABORTED, outcome, fairness, nextMatchId };
+      const state = outcome?.places.length ? MatchState.FINISHED : MatchState.ABORTED;
+      return { ...match, state, outcome, fairness, nextMatchId, endTime: time };
     }
     default:
       return match;

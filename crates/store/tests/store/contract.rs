@@ -196,7 +196,8 @@ async fn pages_over_all_partitions_are_their_union(store: &dyn Store) {
     }
     assert_eq!(listed, Vec::from_iter(all));
     for index in indexes.iter().cloned().chain(["unused".to_owned()]) {
-        let members = store.range_everywhere(std::slice::from_ref(&index), b"", 1_000).await.unwrap();
+        let each = join_all(Partition::all().map(|partition| store.range(partition, &index, b"", 1_000))).await;
+        let members: Vec<_> = each.into_iter().flat_map(Result::unwrap).collect();
         assert_eq!(store.count_everywhere(&index).await.unwrap(), members.len() as u64);
     }
     assert_eq!(store.range_everywhere(&indexes[1..], b"", 1).await.unwrap(), [&1u32.to_be_bytes()[..]]);
