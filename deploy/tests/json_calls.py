@@ -63,8 +63,8 @@ def follow_a_match(nobody: Caller) -> None:
     assert any("event" in message for message in stream)
 
     with pytest.raises(RefusedError, match=r"^401 TOKEN_MISSING .*unauthenticated"):
-        nobody.call("v1.MatchService/Resign", match_id=match_id)
+        nobody.call("v1.MatchService/ResignMatch", match_id=match_id)
 
-    guest.call("v1.MatchService/Resign", match_id=match_id)
+    guest.call("v1.MatchService/ResignMatch", match_id=match_id)
     *_, end = stream
     assert end.keys() <= {"metadata"}

@@ -151,5 +151,5 @@ def backend(parlor, tmp_path, caplog):
 @pytest.fixture
 def cheap_hashes(monkeypatch):
     """For tests that are not about passwords."""
-    cheap = werkzeug.security.generate_password_hash(PASSWORD, "scrypt:16:1:1")
+    cheap = werkzeug.security.generate_password_hash(PASSWORD, "scrypt:1024:8:1")
     monkeypatch.setattr(users, "generate_password_hash", lambda *_: cheap)
