@@ -209,6 +209,11 @@ impl Rules for CustomGame {
         })
     }
 
+    /// A studio's game gives no place before its end, so every seat that has not forfeited is in play.
+    fn places_if_drawn(&self, game: &Saved) -> Result<Option<Vec<u32>>> {
+        Ok(Some(packing::unpack(game)?.1.places(&[])))
+    }
+
     fn show(&self, game: &Saved, sight: Sight) -> Result<pb::Position> {
         if let Some(shown) = self.show_at_once(game, sight) {
             return shown;

@@ -60,6 +60,12 @@ pub trait Game: Clone + PartialEq + Debug + Send + Sync + 'static {
     /// The result, once the game is over.
     fn places(&self) -> Option<Places>;
 
+    /// The result if a game that is on were drawn now: seats with a place of their own keep it, and those that are still
+    /// in play share the best one left. `None` if the game has no draws by agreement.
+    fn places_if_drawn(&self) -> Option<Places> {
+        None
+    }
+
     /// What `viewer` may see. There is no default, so that no game shows a secret by omission.
     fn view(&self, viewer: Viewer) -> Self::View;
 

@@ -73,6 +73,16 @@ impl SeatSet {
         let mut rest = self;
         std::iter::from_fn(move || rest.first().inspect(|_| rest.0 &= rest.0 - 1))
     }
+
+    /// These seats and `seat`.
+    pub const fn with(self, seat: Seat) -> Self {
+        Self(self.0 | Self::only(seat).0)
+    }
+
+    /// These seats but `seat`.
+    pub const fn without(self, seat: Seat) -> Self {
+        Self(self.0 & !Self::only(seat).0)
+    }
 }
 
 impl FromIterator<Seat> for SeatSet {

@@ -141,6 +141,10 @@ impl<G: Wire> AnyState for Erased<G> {
         Some(self.0.places()?.iter().copied().map(u32::from).collect())
     }
 
+    fn places_if_drawn(&self) -> Option<Vec<u32>> {
+        Some(self.0.places_if_drawn()?.iter().copied().map(u32::from).collect())
+    }
+
     fn bot(&self, seat: Seat, level: Level, seed: u64) -> Option<Thought> {
         if !self.to_move().contains(seat) {
             return None;

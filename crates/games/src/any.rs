@@ -46,6 +46,10 @@ pub trait AnyState: Send + Sync {
     fn forfeit(&mut self, seat: Seat);
     /// The places by seat, once the game is over.
     fn places(&self) -> Option<Vec<u32>>;
+    /// The places by seat if the game were drawn now; `None` if it has no draws by agreement.
+    fn places_if_drawn(&self) -> Option<Vec<u32>> {
+        None
+    }
     /// A bot's decision for `seat`, to be run off the async threads, or `None` if the seat is not to move.
     /// It holds only the seat's view. `seed` is the bot's own randomness, never the match's.
     fn bot(&self, seat: Seat, level: Level, seed: u64) -> Option<Thought>;

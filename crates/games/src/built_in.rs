@@ -66,6 +66,10 @@ impl Rules for BuiltIn {
         Ok(step(&*state))
     }
 
+    fn places_if_drawn(&self, game: &Saved) -> Result<Option<Vec<u32>>> {
+        Ok(self.unpack(game)?.places_if_drawn())
+    }
+
     fn show(&self, game: &Saved, sight: Sight) -> Result<pb::Position> {
         let state = self.unpack(game)?;
         // The secrets of a match that was cut short are as open as after any end.

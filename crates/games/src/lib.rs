@@ -18,7 +18,7 @@ mod wire_kit;
 
 pub use any::{AnyGame, AnyState, Played, Rejection, Thought};
 pub use catalog::{Catalog, NotInCatalog, same_id};
-pub use rules::{Description, Detail, Fault, GameError, Made, Rules, Saved, Sight, Step};
+pub use rules::{Description, Detail, Fault, GameError, Made, Rules, Saved, Sight, Step, seats_in_play};
 
 list::games! {
     battle_sheep::BattleSheep,

@@ -37,6 +37,11 @@ pub trait Rules: Send + Sync {
     /// Takes out seats that forfeit together. Each is to move, or [can forfeit](Self::can_forfeit).
     fn forfeit(&self, game: &Saved, seats: SeatSet, chance: &mut FairChance) -> Result<Step>;
 
+    /// The places if a game that is on were drawn now; `None` if it has no draws. See [`seats_in_play`].
+    fn places_if_drawn(&self, _game: &Saved) -> Result<Option<Vec<u32>>> {
+        Ok(None)
+    }
+
     /// The position as a viewer sees it, without its deadline.
     fn show(&self, game: &Saved, sight: Sight) -> Result<pb::Position>;
 
@@ -53,6 +58,13 @@ pub trait Rules: Send + Sync {
     /// A bot's move for a seat that is to move, and then others to try if that one fails. The bot sees only the seat's
     /// view. `seed` is its own randomness, never the match's.
     fn bot(&self, game: &Saved, seat: Seat, level: Level, seed: u64) -> Result<Vec<pb::Move>>;
+}
+
+/// The seats that have to agree to a draw with these `places`: those that share the last place before the forfeits.
+pub fn seats_in_play(places: &[u32], has_forfeited: impl Fn(Seat) -> bool) -> SeatSet {
+    let left = || (0..).map(Seat).zip(places).filter(|&(seat, _)| !has_forfeited(seat));
+    let last = left().map(|(_, place)| place).max();
+    left().filter(|&(_, place)| Some(place) == last).map(|(seat, _)| seat).collect()
 }
 
 /// What a lobby shows of a game.

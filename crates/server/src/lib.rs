@@ -3,12 +3,16 @@
 mod admin;
 mod app;
 mod base;
+mod chat;
 mod edge;
 mod games;
 mod jobs;
 mod lobby;
 mod matches;
+mod notices;
 mod players;
+mod presence;
+mod reports;
 mod server;
 mod settings;
 mod storage;

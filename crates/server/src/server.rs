@@ -69,7 +69,7 @@ impl Server {
 
     /// Like [`Self::bind`], for a server that offers these games, and those of `--games-dir`.
     pub async fn bind_with(settings: Settings, catalog: Catalog) -> Result<Self, Error> {
-        let Settings { network, storage, games, players, matches, lobby, admin, webhooks, limits, observability } =
+        let Settings { network, storage, games, players, matches, lobby, chat, admin, webhooks, limits, observability } =
             settings;
         net::choose_cryptography();
         // What is cheap to check comes first, so that a mistake leaves no new data directory behind.
@@ -85,7 +85,7 @@ impl Server {
         let admin = admin.transpose()?;
         let metrics = observability.metrics_listen.map(MetricsPort::bind).transpose()?;
         let store = parlor_store::open(storage.into_config()?).await.map_err(Cause::Store)?;
-        let features = Features { players, matches, lobby, webhooks };
+        let features = Features { players, matches, lobby, chat, webhooks };
         let (services, work) = app::assemble(store.clone(), watcher.games(store), features).await?;
 
         let (services, health) = (Arc::new(services), Health::new());

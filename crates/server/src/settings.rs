@@ -12,7 +12,7 @@ use crate::base::error::Error;
 use crate::base::telemetry::{Observability, Telemetry};
 use crate::edge::{self, Limits, Network};
 use crate::storage::Storage;
-use crate::{admin, games, lobby, matches, players, webhooks};
+use crate::{admin, chat, games, lobby, matches, players, webhooks};
 
 /// A server's settings: the flags of `parlor serve`. Parse them with clap, or start from [`Settings::embedded`].
 #[derive(Clone, Args)]
@@ -30,6 +30,8 @@ pub struct Settings {
     pub(crate) matches: matches::Settings,
     #[command(flatten)]
     pub(crate) lobby: lobby::Settings,
+    #[command(flatten)]
+    pub(crate) chat: chat::Settings,
     #[command(flatten)]
     pub(crate) admin: admin::Settings,
     #[command(flatten)]

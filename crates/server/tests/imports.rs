@@ -14,10 +14,11 @@ use syn::visit::{self, Visit};
 const LAYERS: &[&[&str]] = &[
     &["base"],
     &["jobs"],
-    &["games"],
+    &["games", "presence"],
     &["players"],
     &["matches"],
-    &["lobby"],
+    &["chat"],
+    &["lobby", "notices", "reports"],
     &["webhooks"],
     &["admin"],
     &["edge"],

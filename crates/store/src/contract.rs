@@ -42,6 +42,19 @@ pub trait Store: Send + Sync + 'static {
         Ok(count)
     }
 
+    /// Counts the members of an index in every partition that do not sort after `last`. The default reads them all.
+    async fn count_up_to(&self, index: &str, last: &[u8]) -> Result<u64> {
+        let (index, mut count, mut after) = ([index.to_owned()], 0, Bytes::new());
+        loop {
+            let page = self.range_everywhere(&index, &after, 1_000).await?;
+            count += page.partition_point(|member| member <= last) as u64;
+            match page.last() {
+                Some(end) if end < last => after = end.clone(),
+                _ => return Ok(count),
+            }
+        }
+    }
+
     /// Takes up to `limit` records that are due at `now`, fairly from all partitions, and moves their due time to
     /// `lease_until`: they come due again then, unless a commit has set another time. No two callers get the same
     /// claim. It works on a full store, and with the partitions that can be reached.

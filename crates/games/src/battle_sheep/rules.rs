@@ -244,6 +244,11 @@ impl Game for BattleSheep {
         (self.phase == Phase::Over).then(|| Places::rank(self.seats, &self.forfeited, |seat| self.merit(seat)))
     }
 
+    /// A blocked seat is still in play, as it may yet have the most pastures.
+    fn places_if_drawn(&self) -> Option<Places> {
+        Some(Places::rank(self.seats, &self.forfeited, |_| ()))
+    }
+
     fn view(&self, _: Viewer) -> Self {
         self.clone()
     }

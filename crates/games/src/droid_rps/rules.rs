@@ -277,6 +277,10 @@ impl Game for DroidRps {
         Some(Places::rank(2, &SeatOrder::default(), |seat| winner == Some(seat)))
     }
 
+    fn places_if_drawn(&self) -> Option<Places> {
+        Some(Places::rank(2, &SeatOrder::default(), |_| ()))
+    }
+
     fn view(&self, viewer: Viewer) -> View {
         View::of(self, viewer)
     }

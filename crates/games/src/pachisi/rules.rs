@@ -285,6 +285,10 @@ impl Game for Pachisi {
         self.is_over().then(|| Places::rank(self.seats, &self.forfeited, |seat| Reverse(self.place(seat))))
     }
 
+    fn places_if_drawn(&self) -> Option<Places> {
+        Some(Places::rank(self.seats, &self.forfeited, |seat| Reverse(self.finished.position(seat).unwrap_or(u8::MAX))))
+    }
+
     fn view(&self, _: Viewer) -> Self {
         self.clone()
     }

@@ -35,12 +35,13 @@ pub(super) enum Action {
     InspectMatch,
     EndMatch,
     Redeliver,
+    ResolveReport,
 }
 
 impl Action {
     /// Whether it works on a full store, so that its entry has to.
     fn is_urgent(self) -> bool {
-        matches!(self, Self::BanPlayer | Self::UnbanPlayer | Self::ErasePlayer | Self::EndMatch | Self::Redeliver)
+        matches!(self, Self::BanPlayer | Self::UnbanPlayer | Self::ErasePlayer | Self::EndMatch | Self::Redeliver | Self::ResolveReport)
     }
 }
 

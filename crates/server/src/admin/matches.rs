@@ -15,7 +15,7 @@ use crate::base::paging::Page;
 use crate::base::refusal::{Refusal, Result, known_value};
 use crate::base::text;
 use crate::games::Games;
-use crate::lobby::{MAX_REQUEST_ID, table_spec};
+use crate::lobby::table_spec;
 use crate::matches::model::{Command, Joiner, Match, Occupant, TableSpec};
 use crate::matches::views::{self, Detail};
 use crate::matches::{Matches, joiner, match_id};
@@ -33,7 +33,7 @@ pub(crate) struct MatchAdmin {
 
 impl MatchAdmin {
     pub async fn arrange(&self, key: &AdminKey, request: pb::ArrangeMatchRequest) -> Result<pb::ArrangeMatchResponse> {
-        text::check_size("request_id", &request.request_id, MAX_REQUEST_ID)?;
+        text::check_size("request_id", &request.request_id, text::MAX_REQUEST_ID)?;
         let id = match request.request_id.as_bytes() {
             [] => MatchId::random(),
             given => MatchId(ids::derive("arranged match", &[given])),

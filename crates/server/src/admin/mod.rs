@@ -3,10 +3,12 @@
 
 mod audit;
 mod deliveries;
+mod export;
 mod keys;
 mod matches;
 mod overview;
 mod players;
+mod reports;
 mod search;
 mod settings;
 mod stored;
@@ -17,21 +19,25 @@ use parlor_store::Store;
 
 use self::audit::Audit;
 use self::deliveries::DeliveryAdmin;
+use self::export::PlayerExports;
 pub(crate) use self::keys::{AdminKey, Keys};
 use self::matches::MatchAdmin;
 pub(crate) use self::overview::Overview;
 use self::players::PlayerAdmin;
+use self::reports::ReportAdmin;
 use self::search::Search;
 pub(crate) use self::settings::Settings;
 use crate::games::Games;
 use crate::jobs::Jobs;
 use crate::matches::Matches;
 use crate::players::Players;
+use crate::reports::Reports;
 use crate::webhooks::Backlog;
 
 pub(crate) struct Admin {
     pub players: PlayerAdmin,
     pub matches: MatchAdmin,
+    pub reports: ReportAdmin,
     pub deliveries: DeliveryAdmin,
     pub audit: Arc<Audit>,
     pub overview: Arc<Overview>,
@@ -43,6 +49,7 @@ impl Admin {
         games: &Arc<Games>,
         players: &Arc<Players>,
         matches: &Arc<Matches>,
+        reports: &Arc<Reports>,
         backlog: Backlog,
     ) -> Self {
         let (store, games, players, matches) =
@@ -53,7 +60,13 @@ impl Admin {
             players: PlayerAdmin {
                 players: players(),
                 matches: matches(),
-                search: search.clone(),
+                exports: PlayerExports {
+                    players: players(),
+                    open_matches: matches().open_matches.clone(),
+                    search: search.clone(),
+                    transcripts: reports.transcripts.clone(),
+                    reports: reports.clone(),
+                },
                 audit: audit.clone(),
             },
             matches: MatchAdmin {
@@ -63,8 +76,9 @@ impl Admin {
                 search,
                 audit: audit.clone(),
             },
+            reports: ReportAdmin { reports: reports.clone(), audit: audit.clone() },
             deliveries: DeliveryAdmin { backlog: backlog.clone(), audit: audit.clone() },
-            overview: Arc::new(Overview::new(store(), games(), backlog)),
+            overview: Arc::new(Overview::new(store(), games(), reports.clone(), backlog)),
             audit,
         }
     }

@@ -13,22 +13,24 @@ use crate::base::clock;
 use crate::base::refusal::Result;
 use crate::games::Games;
 use crate::matches::index::Index;
+use crate::reports::Reports;
 use crate::webhooks::Backlog;
 
 pub(crate) struct Overview {
     store: Arc<dyn Store>,
     games: Arc<Games>,
+    reports: Arc<Reports>,
     backlog: Arc<Backlog>,
     gauges_set: Cached<()>,
 }
 
 impl Overview {
-    pub(super) fn new(store: Arc<dyn Store>, games: Arc<Games>, backlog: Arc<Backlog>) -> Self {
-        Self { store, games, backlog, gauges_set: Cached::default() }
+    pub(super) fn new(store: Arc<dyn Store>, games: Arc<Games>, reports: Arc<Reports>, backlog: Arc<Backlog>) -> Self {
+        Self { store, games, reports, backlog, gauges_set: Cached::default() }
     }
 
     pub async fn get(&self, key: &AdminKey) -> Result<pb::GetOverviewResponse> {
-        let (match_counts, deliveries) = tokio::try_join!(self.count_matches(), self.backlog.count())?;
+        let (match_counts, deliveries, reports) = tokio::try_join!(self.count_matches(), self.backlog.count(), self.reports.count_open())?;
         Ok(pb::GetOverviewResponse {
             key_name: key.name.to_string(),
             staff: key.staff,
@@ -38,12 +40,13 @@ impl Overview {
             webhooks_on: self.backlog.is_sent_from_here(),
             waiting_deliveries: saturated(deliveries.waiting),
             failed_deliveries: saturated(deliveries.failed),
+            open_reports: saturated(reports),
         })
     }
 
     /// Brings the gauges up to date, for a scrape. So they cost nothing where nobody looks at them.
     pub async fn set_gauges(&self) -> Result<()> {
-        let setting = async { tokio::try_join!(self.set_match_gauges(), self.set_webhook_gauges()).map(drop) };
+        let setting = async { tokio::try_join!(self.set_match_gauges(), self.set_webhook_gauges(), self.set_report_gauge()).map(drop) };
         self.gauges_set.get(LISTING_TTL, None, setting).await
     }
 
@@ -52,6 +55,11 @@ impl Overview {
             metrics::gauge!("parlor_waiting_tables", "game" => game_id.clone()).set(waiting);
             metrics::gauge!("parlor_running_matches", "game" => game_id).set(running);
         }
+        Ok(())
+    }
+
+    async fn set_report_gauge(&self) -> Result<()> {
+        metrics::gauge!("parlor_open_reports").set(self.reports.count_open().await? as f64);
         Ok(())
     }
 

@@ -5,21 +5,16 @@ use std::sync::Arc;
 use parlor_proto::admin::v1 as pb;
 
 use super::audit::{Action, Audit};
+use super::export::{self, PlayerExports};
 use super::keys::AdminKey;
-use super::search::{Filter, Search};
-use crate::base::clock;
-use crate::base::ids::PlayerId;
-use crate::base::paging::Page;
 use crate::base::refusal::{Refusal, Result};
 use crate::matches::Matches;
 use crate::players::{self, Edit, NewBan, Players, Profile, Subject, User};
 
-const MATCHES_PER_EXPORT: usize = 1_000;
-
 pub(crate) struct PlayerAdmin {
     pub(super) players: Arc<Players>,
     pub(super) matches: Arc<Matches>,
-    pub(super) search: Arc<Search>,
+    pub(super) exports: PlayerExports,
     pub(super) audit: Arc<Audit>,
 }
 
@@ -88,37 +83,8 @@ impl PlayerAdmin {
     }
 
     pub async fn export(&self, key: &AdminKey, request: pb::ExportPlayerRequest) -> Result<pb::ExportPlayerResponse> {
-        let id = players::parse_id(&request.player_id)?;
-        let mut page = Page::new(format!("export of {id}"), 0, &request.page_token)?;
-        page.size = MATCHES_PER_EXPORT;
-        let profile = self.audited(key, Action::ExportPlayer, &request.player_id).await?;
-
-        let pb::InspectPlayerResponse { player, kind, issuer, subject, ban } = profile.inspected();
-        let (sessions, active_until) = profile.sessions();
-        let (matches, next_page_token) =
-            self.search.page(&Filter { player: Some(id), ..Filter::default() }, &page).await?;
-        let (friends, invited_match_ids) = match page.after.is_empty() {
-            true => (self.players.listings.all_friends(&profile).await?, self.offers(id).await?),
-            false => Default::default(),
-        };
-        Ok(pb::ExportPlayerResponse {
-            player,
-            kind,
-            issuer,
-            subject,
-            ban,
-            session_count: sessions as u32,
-            active_until: active_until.map(clock::timestamp),
-            friends,
-            matches,
-            invited_match_ids,
-            next_page_token,
-        })
-    }
-
-    async fn offers(&self, player: PlayerId) -> Result<Vec<String>> {
-        let open = self.matches.open_matches.of(player).await?;
-        Ok(open.into_iter().filter(|open| !open.playing).map(|open| open.id.to_string()).collect())
+        let page = export::page(players::parse_id(&request.player_id)?, &request.page_token)?;
+        self.exports.export(&self.audited(key, Action::ExportPlayer, &request.player_id).await?, &page).await
     }
 
     pub async fn erase(&self, key: &AdminKey, request: pb::ErasePlayerRequest) -> Result<pb::ErasePlayerResponse> {

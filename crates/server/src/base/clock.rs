@@ -21,3 +21,7 @@ pub(crate) fn millis(duration: Duration) -> Millis {
 pub(crate) fn timestamp(time: Millis) -> Timestamp {
     Timestamp { seconds: (time / 1000) as i64, nanos: (time % 1000) as i32 * 1_000_000 }
 }
+
+pub(crate) fn duration(time: Millis) -> prost_types::Duration {
+    prost_types::Duration { seconds: (time / 1000) as i64, nanos: (time % 1000) as i32 * 1_000_000 }
+}

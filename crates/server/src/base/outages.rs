@@ -41,6 +41,16 @@ impl Outages {
         })
     }
 
+    /// A time bank that held `left` at `since`, moved past the outages since then: what it holds, and as of when. If it
+    /// is `running`, it is charged for the time between them. Doing this twice changes nothing.
+    pub fn skip(&self, left: Millis, since: Millis, running: bool) -> (Millis, Millis) {
+        self.past.iter().chain(&self.ongoing).fold((left, since), |(left, since), outage| match running {
+            _ if outage.end <= since => (left, since),
+            true => (left.saturating_sub(outage.start.saturating_sub(since)).max(LEAST_GRACE), outage.end),
+            false => (left, outage.end),
+        })
+    }
+
     /// Since when the service has been up.
     pub fn up_since(&self) -> Millis {
         self.past.iter().chain(&self.ongoing).map(|outage| outage.end).max().unwrap_or(0)
@@ -59,6 +69,16 @@ mod tests {
         let outages = Outages { past: [long].into(), ongoing: Some(short) };
         let (turn, extended) = (HOUR + MINUTE, 2 * HOUR - 5_000);
         assert_eq!([outages.extend(turn, turn), outages.extend(extended, turn)], [extended; 2]);
+    }
+
+    #[test]
+    fn a_bank_is_charged_only_between_outages_and_keeps_enough_to_reconnect() {
+        let outage = |start, end| Outage { start: start * MINUTE, end: end * MINUTE };
+        let outages = Outages { past: [outage(1, 2), outage(5, 100)].into(), ongoing: Some(outage(101, 200)) };
+        let skipped = outages.skip(10 * MINUTE, 3 * MINUTE, true);
+        assert_eq!([skipped, outages.skip(skipped.0, skipped.1, true)], [(7 * MINUTE, 200 * MINUTE); 2]);
+        assert_eq!(outages.skip(MINUTE, 3 * MINUTE, true).0, LEAST_GRACE);
+        assert_eq!(outages.skip(MINUTE, 3 * MINUTE, false).0, MINUTE);
     }
 
     #[test]

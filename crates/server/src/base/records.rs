@@ -35,6 +35,13 @@ impl<M: Stored> Loaded<M> {
         Commit::new(self.key.clone(), self.version, change)
     }
 
+    /// Takes the record to be as this commit of `value` leaves it, so that another can be made without a read.
+    pub fn assume(&mut self, commit: &Commit, value: M) {
+        if let Change::Put { version, .. } = commit.change {
+            (self.version, self.value) = (Some(version), Some(value));
+        }
+    }
+
     /// Has the next [`Self::put`] write its value alone, as when a record is erased.
     pub fn drop_unknown_fields(&mut self) {
         self.unknown = UnknownFields::default();

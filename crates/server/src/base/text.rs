@@ -2,6 +2,7 @@
 
 use super::refusal::{Refusal, Result};
 
+pub(crate) const MAX_REQUEST_ID: usize = 128;
 const MAX_KEY_BYTES: usize = 64;
 const MAX_VALUE_BYTES: usize = 512;
 
@@ -22,6 +23,24 @@ pub(crate) fn check_size(field: &str, text: &str, max_bytes: usize) -> Result<()
 pub(crate) fn check_line(field: &str, text: &str, max_bytes: usize) -> Result<()> {
     check_size(field, text, max_bytes)?;
     text.chars().find(|&c| disrupts(c)).map_or(Ok(()), |c| Err(Refusal::invalid(disruption(field, c))))
+}
+
+/// Checks what a person has written for others to read, and gives it without the spaces around it.
+pub(crate) fn prose(field: &str, typed: &str, max_chars: usize, lines: Lines) -> Result<String> {
+    let text = if lines == Lines::Several { typed.replace("\r\n", "\n") } else { typed.to_owned() };
+    if let Some(c) = text.chars().find(|&c| disrupts(c) && (c != '\n' || lines == Lines::One)) {
+        return Err(Refusal::invalid(disruption(field, c)));
+    }
+    match text.trim().chars().count() {
+        count if count > max_chars => Err(Refusal::invalid(format!("{field} has {count} characters; send at most {max_chars}"))),
+        _ => Ok(text.trim().to_owned()),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Lines {
+    One,
+    Several,
 }
 
 /// The sentence for a character that [`disrupts`].

@@ -87,6 +87,16 @@ impl AdminService for AdminApi {
         Ok(Response::new(self.0.admin.matches.end(&key, request).await?))
     }
 
+    async fn list_reports(&self, request: Request<pb::ListReportsRequest>) -> Answer<pb::ListReportsResponse> {
+        let (_, request) = open(request)?;
+        Ok(Response::new(self.0.admin.reports.list(request).await?))
+    }
+
+    async fn resolve_report(&self, request: Request<pb::ResolveReportRequest>) -> Answer<pb::ResolveReportResponse> {
+        let (key, request) = open(request)?;
+        Ok(Response::new(self.0.admin.reports.resolve(&key, request).await?))
+    }
+
     async fn list_deliveries(&self, request: Request<pb::ListDeliveriesRequest>) -> Answer<pb::ListDeliveriesResponse> {
         let (_, request) = open(request)?;
         Ok(Response::new(self.0.admin.deliveries.list(request).await?))

@@ -1,6 +1,8 @@
 //! Who is calling. The token is checked once, as a call begins, but only a method that asks refuses a bad one: so
 //! `RefreshSession` works with an expired token attached.
 
+use std::net::{IpAddr, Ipv4Addr};
+
 use parlor_proto::v1::ErrorReason;
 use tonic::Request;
 
@@ -10,6 +12,14 @@ use crate::base::refusal::{Refusal, Result};
 /// What became of a request's token. A request without one has no such extension.
 #[derive(Clone)]
 pub(super) struct Caller(pub Result<PlayerId>);
+
+/// The client's address, for the methods that check a password.
+#[derive(Clone, Copy)]
+pub(super) struct Address(pub IpAddr);
+
+pub(crate) fn address<T>(request: &Request<T>) -> IpAddr {
+    request.extensions().get::<Address>().map_or(Ipv4Addr::UNSPECIFIED.into(), |address| address.0)
+}
 
 /// The caller of a method that is also open to those without a token.
 pub(crate) fn optional<T>(request: &Request<T>) -> Result<Option<PlayerId>> {

@@ -15,7 +15,7 @@ use crate::base::refusal::{Refusal, known_value};
 use crate::matches::Lookup;
 use crate::matches::model::{Command, EventId, Match, Submission};
 use crate::matches::views::{self, Detail};
-use crate::players::Profile;
+use crate::players::{self, Profile};
 
 pub(crate) struct MatchApi(pub Arc<Services>);
 
@@ -133,9 +133,9 @@ impl MatchService for MatchApi {
     }
 
     async fn invite_player(&self, request: Request<pb::InvitePlayerRequest>) -> Answer<pb::InvitePlayerResponse> {
-        let (Profile { id: by, .. }, request) = self.player(request).await?;
-        let command = Command::Invite { by, whom: self.0.players.find(&request.player_id).await?.id };
-        Ok(Response::new(pb::InvitePlayerResponse { r#match: self.run(by, &request.match_id, command).await? }))
+        let (caller, request) = self.player(request).await?;
+        let table = self.0.matches.invitations.invite(&caller, &request.match_id, &request.player_id).await?;
+        Ok(Response::new(pb::InvitePlayerResponse { r#match: shown(&table, caller.id).await? }))
     }
 
     async fn quick_match(&self, request: Request<pb::QuickMatchRequest>) -> Answer<pb::QuickMatchResponse> {
@@ -146,7 +146,47 @@ impl MatchService for MatchApi {
 
     async fn rematch(&self, request: Request<pb::RematchRequest>) -> Answer<pb::RematchResponse> {
         let (caller, request) = self.player(request).await?;
-        let table = self.0.lobby.tables.rematch(&caller, request).await?;
+        let table = self.0.lobby.rematches.seat(&caller, request).await?;
         Ok(Response::new(pb::RematchResponse { r#match: shown(&table, caller.id).await? }))
+    }
+
+    async fn offer_draw(&self, request: Request<pb::OfferDrawRequest>) -> Answer<pb::OfferDrawResponse> {
+        let (Profile { id: by, .. }, request) = self.player(request).await?;
+        let command = Command::OfferDraw { by, seen: request.expected_sequence };
+        Ok(Response::new(pb::OfferDrawResponse { r#match: self.run(by, &request.match_id, command).await? }))
+    }
+
+    async fn decline_draw(&self, request: Request<pb::DeclineDrawRequest>) -> Answer<pb::DeclineDrawResponse> {
+        let (Profile { id: by, .. }, request) = self.player(request).await?;
+        let command = Command::DeclineDraw { by, seen: request.expected_sequence };
+        Ok(Response::new(pb::DeclineDrawResponse { r#match: self.run(by, &request.match_id, command).await? }))
+    }
+
+    async fn decline_invitation(&self, request: Request<pb::DeclineInvitationRequest>) -> Answer<pb::DeclineInvitationResponse> {
+        let (caller, request) = self.player(request).await?;
+        self.0.matches.invitations.decline(caller.id, &request.match_id).await?;
+        Ok(Response::new(pb::DeclineInvitationResponse {}))
+    }
+
+    async fn withdraw_invitation(&self, request: Request<pb::WithdrawInvitationRequest>) -> Answer<pb::WithdrawInvitationResponse> {
+        let (Profile { id: by, .. }, request) = self.player(request).await?;
+        let command = Command::WithdrawInvitation { by, whom: players::parse_id(&request.player_id)? };
+        Ok(Response::new(pb::WithdrawInvitationResponse { r#match: self.run(by, &request.match_id, command).await? }))
+    }
+
+    async fn remove_player(&self, request: Request<pb::RemovePlayerRequest>) -> Answer<pb::RemovePlayerResponse> {
+        let (Profile { id: by, .. }, request) = self.player(request).await?;
+        let command = Command::Remove { by, whom: players::parse_id(&request.player_id)? };
+        Ok(Response::new(pb::RemovePlayerResponse { r#match: self.run(by, &request.match_id, command).await? }))
+    }
+
+    async fn send_chat(&self, request: Request<pb::SendChatRequest>) -> Answer<pb::SendChatResponse> {
+        let (caller, request) = self.player(request).await?;
+        Ok(Response::new(pb::SendChatResponse { message: Some(self.0.chat.send(&caller, &request).await?) }))
+    }
+
+    async fn list_chat(&self, request: Request<pb::ListChatRequest>) -> Answer<pb::ListChatResponse> {
+        let (caller, request) = self.player(request).await?;
+        Ok(Response::new(self.0.chat.list(&caller, &request).await?))
     }
 }

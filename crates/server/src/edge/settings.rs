@@ -85,13 +85,25 @@ pub(crate) struct Limits {
     #[arg(value_parser = count)]
     pub max_address_streams: usize,
 
-    /// Enforce the four rates below. Turn them off for benchmarks; the other limits always hold
+    /// Enforce the rates below. Turn them off for benchmarks; the other limits always hold
     #[arg(long, env = "PARLOR_RATE_LIMITS", value_name = "on|off", default_value = "on", hide_possible_values = true)]
     pub rate_limits: Switch,
 
     /// Calls by one player
     #[arg(long, env = "PARLOR_PLAYER_RATE", value_name = "RATE", default_value = "50000/10s", value_parser = rate)]
     pub player_rate: Rate,
+
+    /// SendChat calls by one player
+    #[arg(long, env = "PARLOR_CHAT_RATE", value_name = "RATE", default_value = "60/1m", value_parser = rate)]
+    pub chat_rate: Rate,
+
+    /// UpdateProfile calls by one player
+    #[arg(long, env = "PARLOR_PROFILE_RATE", value_name = "RATE", default_value = "60/10m", value_parser = rate)]
+    pub profile_rate: Rate,
+
+    /// ReportPlayer calls by one player
+    #[arg(long, env = "PARLOR_REPORT_RATE", value_name = "RATE", default_value = "30/1h", value_parser = rate)]
+    pub report_rate: Rate,
 
     /// Calls from one address, with or without a token
     #[arg(long, env = "PARLOR_ADDRESS_RATE", value_name = "RATE", default_value = "200000/10s", value_parser = rate)]

@@ -52,15 +52,15 @@ fn code(reason: ErrorReason) -> Code {
             Code::InvalidArgument
         }
         NotYourTurn | MatchNotRunning | MatchFull | SeatTaken | MatchOver | MatchNotOver | NotEnoughPlayers
-        | NothingToForfeit | RatedTable | AlreadyAnAccount | GameFault => Code::FailedPrecondition,
+        | NothingToForfeit | RatedTable | AlreadyAnAccount | GameFault | MatchStarted => Code::FailedPrecondition,
         StaleSequence => Code::Aborted,
         HistoryChanged => Code::OutOfRange,
         TokenMissing | TokenInvalid | TokenExpired | TokenWrongAudience | WrongCredentials => Code::Unauthenticated,
         NotSeated | NotHost | NotAdmitted | RatingOutOfRange | AccountRequired | HeldAnotherSeat | GuestsDisabled
-        | AccountsDisabled | PlayerBanned | TablesDisabled | SelfDeleteDisabled | KeyNotAllowed => {
+        | AccountsDisabled | PlayerBanned | TablesDisabled | SelfDeleteDisabled | KeyNotAllowed | ChatDisabled => {
             Code::PermissionDenied
         }
-        MatchNotFound | PlayerNotFound | DeliveryNotFound => Code::NotFound,
+        MatchNotFound | PlayerNotFound | DeliveryNotFound | ReportNotFound => Code::NotFound,
         UsernameTaken => Code::AlreadyExists,
         RateLimited | TooManyMatches | TooManyStreams | Overloaded | LimitReached | MessageTooLarge => {
             Code::ResourceExhausted

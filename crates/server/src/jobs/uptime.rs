@@ -69,7 +69,7 @@ impl Uptime {
             let written = record.earlier.iter().chain([&last]).map(|outage| (outage.start, outage.end)).chain(gap);
             // Those known here count too, as a replica of 0.1.0 keeps only the last.
             let known = self.seen.read().1.to_vec();
-            let outages = that_matter(written.map(|(start, end)| Outage { start, end }).chain(known).collect(), now);
+            let outages = that_matter(written.map(|(start, end)| Outage { start, end }).chain(known).collect());
             // A beat from a replica whose clock is ahead stands, or the two would take their difference for outages.
             if now.saturating_sub(record.beat) < BEAT {
                 return Ok((None, (record.beat, outages.into())));
@@ -91,11 +91,11 @@ impl Uptime {
     }
 }
 
-/// Keeps the last outage, and those whose grace still runs; of too many, those whose grace runs longest.
-fn that_matter(mut outages: Vec<Outage>, now: Millis) -> Vec<Outage> {
+/// Of too many, keeps the last and those whose grace runs longest. Even an old one matters to a time bank.
+fn that_matter(mut outages: Vec<Outage>) -> Vec<Outage> {
     let last = outages.iter().copied().max();
     let reach = |outage: &Outage| if Some(*outage) == last { Millis::MAX } else { outage.grace_until(Millis::MAX) };
-    outages.retain(|outage| outage.end != 0 && reach(outage) > now);
+    outages.retain(|outage| outage.end != 0);
     outages.sort_unstable_by_key(|outage| (std::cmp::Reverse(reach(outage)), *outage));
     outages.dedup();
     outages.truncate(MAX_OUTAGES);
@@ -108,13 +108,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_long_outage_is_remembered_through_many_short_ones_until_its_grace_has_run() {
+    fn a_long_outage_is_remembered_through_many_short_ones() {
         const HOUR: Millis = 3_600_000;
         let long = Outage { start: 0, end: HOUR };
         let short = (1..=50).map(|n| Outage { start: HOUR + n * 100, end: HOUR + n * 100 + 50 });
-        let kept = that_matter(short.chain([long, long]).collect(), HOUR + 6_000);
+        let kept = that_matter(short.chain([long, long]).collect());
         assert_eq!((kept.len(), kept[0], kept[MAX_OUTAGES - 1].start), (MAX_OUTAGES, long, HOUR + 5_000));
-        assert_eq!(that_matter(kept.clone(), 2 * HOUR - 1), [long, kept[MAX_OUTAGES - 1]]);
-        assert_eq!(that_matter(kept.clone(), 2 * HOUR), [kept[MAX_OUTAGES - 1]]);
     }
 }

@@ -17,7 +17,6 @@ use crate::matches::Repository;
 use crate::matches::model::Match;
 
 const KIND: Kind = Kind('t');
-pub(crate) const MAX_REQUEST_ID: usize = 128;
 
 /// One player's `request_id`.
 #[derive(Clone, Copy)]
@@ -25,7 +24,7 @@ pub(super) struct RequestId(Uuid);
 
 impl RequestId {
     pub fn new(player: PlayerId, given: &str) -> Result<Option<Self>> {
-        text::check_size("request_id", given, MAX_REQUEST_ID)?;
+        text::check_size("request_id", given, text::MAX_REQUEST_ID)?;
         Ok((!given.is_empty()).then(|| Self(ids::derive("request", &[player.as_bytes(), given.as_bytes()]))))
     }
 

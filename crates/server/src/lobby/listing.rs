@@ -46,6 +46,8 @@ pub(crate) struct Listings {
 struct Query {
     /// `None` lists invitations, which are among the caller's open matches alone.
     index: Option<Index>,
+    /// Lists the caller's matches that are over, also those whose seat it lost.
+    history: bool,
     games: Vec<Arc<str>>,
     caller: Option<PlayerId>,
     friends: HashSet<PlayerId>,
@@ -112,7 +114,9 @@ impl Listings {
     /// The cursors in the query's indexes from `after` on, and up to which one they are complete, unless that is all.
     async fn indexed(&self, query: &Query, after: &Bytes) -> Result<(Vec<Bytes>, Option<Bytes>)> {
         let Some(index) = query.index else { return Ok((Vec::new(), None)) };
-        let chunks = try_join_all(query.games.iter().map(|game| self.chunk(index, index.name(game), after))).await?;
+        let indexes: Vec<_> = query.caller.filter(|_| query.history).map(Index::Left).into_iter().chain([index]).collect();
+        let names: Vec<_> = query.games.iter().flat_map(|game| indexes.iter().map(|index| index.name(game))).collect();
+        let chunks = try_join_all(names.into_iter().map(|name| self.chunk(index, name, after))).await?;
         let horizon = chunks.iter().filter_map(|chunk| chunk.get(CHUNK - 1)).min().cloned();
         Ok((chunks.iter().flat_map(|chunk| chunk.iter().cloned()).collect(), horizon))
     }
@@ -180,7 +184,7 @@ impl Query {
         let index = match listing {
             Listing::Unspecified | Listing::Joinable => Some(Index::Joinable),
             Listing::Watchable => Some(Index::Watchable),
-            Listing::Mine => Some(Index::Mine(player?.id)),
+            Listing::Mine | Listing::History => Some(Index::Mine(player?.id)),
             Listing::Invited => player.map(|_| None)?,
         };
         let (games, asked_for) = match request.game_id.trim() {
@@ -191,6 +195,7 @@ impl Query {
         let friends = caller.into_iter().flat_map(Profile::friends);
         Ok(Self {
             index,
+            history: listing == Listing::History,
             games,
             caller: caller.map(|caller| caller.id),
             friends: friends
@@ -206,7 +211,9 @@ impl Query {
     }
 
     fn shows(&self, table: &Match) -> bool {
+        let played = || self.caller.and_then(|caller| table.participant(caller)?.seat).is_some();
         let fits = match self.index {
+            _ if self.history => table.is_over() && played(),
             Some(index) => index.fits(table),
             None => self.caller.is_some_and(|caller| table.involvement(caller).role == Some(Role::Invited)),
         };

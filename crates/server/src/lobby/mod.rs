@@ -1,11 +1,12 @@
-//! How players come to a table: opening one, listings, quick match, rematch, and notices of what waits for them.
+//! How players come to a table: opening one, listings, quick match and rematch.
 
 mod friends_tables;
 mod idempotency;
+mod keeping_apart;
 mod listing;
-mod notices;
 mod queue;
 mod quick_match;
+mod rematch;
 mod settings;
 mod stored;
 mod tables;
@@ -15,10 +16,9 @@ use std::sync::Arc;
 use parlor_store::Store;
 
 use self::idempotency::IdempotencyKeys;
-pub(crate) use self::idempotency::MAX_REQUEST_ID;
 use self::listing::Listings;
-use self::notices::Notices;
 use self::quick_match::QuickMatch;
+use self::rematch::Rematches;
 use self::settings::ClientTables;
 pub(crate) use self::settings::Settings;
 use self::tables::Tables;
@@ -28,13 +28,14 @@ use crate::games::Games;
 use crate::jobs::Jobs;
 use crate::matches::Matches;
 use crate::players::Players;
+use crate::presence::Presence;
 
 pub(crate) struct Lobby {
     pub client_tables: ClientTables,
     pub tables: Tables,
     pub quick_match: Arc<QuickMatch>,
     pub listings: Listings,
-    pub notices: Arc<Notices>,
+    pub rematches: Arc<Rematches>,
 }
 
 impl Lobby {
@@ -43,6 +44,7 @@ impl Lobby {
         games: &Arc<Games>,
         players: &Arc<Players>,
         matches: &Arc<Matches>,
+        presence: &Arc<Presence>,
         &Settings { client_tables }: &Settings,
     ) -> Self {
         let (store, games, matches) = (|| store.clone(), || games.clone(), || matches.clone());
@@ -53,13 +55,14 @@ impl Lobby {
             quick_match: Arc::new(QuickMatch {
                 store: store(),
                 games: games(),
+                players: players.clone(),
                 matches: matches(),
                 keys,
                 client_tables,
                 locks: KeyLocks::new(),
             }),
             listings: Listings::new(store(), games(), matches()),
-            notices: Arc::new(Notices { store: store(), players: players.clone(), matches: matches() }),
+            rematches: Arc::new(Rematches { games: games(), players: players.clone(), matches: matches(), presence: presence.clone(), client_tables }),
         }
     }
 

@@ -2,21 +2,24 @@
 
 use super::stored::{Queue, QueuedPlayer, QueuedTable};
 use crate::base::clock::Millis;
-use crate::base::ids::{MatchId, PlayerId};
+use crate::base::ids::MatchId;
 use crate::matches::model::QUEUE_PERIOD;
 
 /// The rating gap that a table accepts at once, and how much that grows with each second that it waits.
 const FIRST_GAP: u64 = 200;
 const GAP_PER_SECOND: u64 = 25;
 
-/// How long an offer stands unless its table renews it.
-const OFFER: Millis = 5 * QUEUE_PERIOD;
+/// How many of its table's renewals an offer can miss.
+pub(super) const OFFER_PERIODS: Millis = 5;
 
 /// How long a seat is kept for a caller on its way to the table.
 const PROMISE: Millis = 2 * QUEUE_PERIOD;
 
 /// The most tables in one queue. A table beyond it waits unlisted, and still merges into a listed one.
 const MAX_TABLES: usize = 500;
+
+/// Whether those who are being placed may meet this player.
+pub(super) type MayMeet<'a> = &'a dyn Fn(&QueuedPlayer) -> bool;
 
 /// Where a caller is to sit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,14 +39,14 @@ impl Queue {
     }
 
     /// Promises the player a seat at the table that fits best, or else at the new table `fresh`.
-    pub(super) fn place(&mut self, player: PlayerId, rating: i32, seats: usize, fresh: MatchId, now: Millis) -> Place {
-        let has_player = |table: &&QueuedTable| table.players.iter().any(|queued| queued.id == player.as_bytes());
+    pub(super) fn place(&mut self, player: QueuedPlayer, seats: usize, fresh: MatchId, now: Millis, may_meet: MayMeet<'_>) -> Place {
+        let has_player = |table: &&QueuedTable| table.players.iter().any(|queued| queued.id == player.id);
         if let Some(table) = self.tables.iter().find(has_player).and_then(QueuedTable::id) {
             return Place { table, again: true };
         }
-        let players = vec![QueuedPlayer { id: player.to_bytes(), rating, promised_until: now + PROMISE }];
-        let alone = QueuedTable { match_id: fresh.to_bytes(), opened: now, offered_until: now + OFFER, players };
-        let Some(best) = self.best_for(&alone, seats, now, |_| true) else {
+        let players = vec![QueuedPlayer { promised_until: now + PROMISE, ..player }];
+        let alone = QueuedTable { match_id: fresh.to_bytes(), opened: now, offered_until: now + OFFER_PERIODS * QUEUE_PERIOD, players };
+        let Some(best) = self.best_for(&alone, seats, now, |table| table.players.iter().all(may_meet)) else {
             if seats > 1 {
                 self.list(alone);
             }
@@ -58,8 +61,7 @@ impl Queue {
     }
 
     /// Renews a table's offer with those who really sit there, and gives an older table that could take them all.
-    pub(super) fn renew(&mut self, mut table: QueuedTable, seats: usize, now: Millis) -> Option<MatchId> {
-        table.offered_until = now + OFFER;
+    pub(super) fn renew(&mut self, mut table: QueuedTable, seats: usize, now: Millis, may_meet: MayMeet<'_>) -> Option<MatchId> {
         let mut expecting = false;
         if let Some(listed) = self.tables.iter().position(|listed| listed.match_id == table.match_id) {
             let mut promised = self.tables.remove(listed).players;
@@ -68,8 +70,9 @@ impl Queue {
             table.players.extend(promised);
         }
         let older = |other: &QueuedTable| (other.opened, &other.match_id) < (table.opened, &table.match_id);
+        let fits = |other: &QueuedTable| older(other) && other.players.iter().all(may_meet);
         let into =
-            self.best_for(&table, seats, now, older).filter(|_| !expecting).and_then(|best| self.tables[best].id());
+            self.best_for(&table, seats, now, fits).filter(|_| !expecting).and_then(|best| self.tables[best].id());
         if into.is_none() && table.players.len() < seats {
             self.list(table);
         }
@@ -115,9 +118,16 @@ impl QueuedTable {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::ids::PlayerId;
+
+    const ANYONE: MayMeet<'static> = &|_| true;
+
+    fn someone(rating: i32) -> QueuedPlayer {
+        QueuedPlayer { id: PlayerId::random().to_bytes(), rating, ..QueuedPlayer::default() }
+    }
 
     fn place(queue: &mut Queue, rating: i32, seats: usize, now: Millis) -> MatchId {
-        queue.place(PlayerId::random(), rating, seats, MatchId::random(), now).table
+        queue.place(someone(rating), seats, MatchId::random(), now, ANYONE).table
     }
 
     #[test]
@@ -132,9 +142,9 @@ mod tests {
 
     #[test]
     fn a_player_who_asks_again_keeps_its_table() {
-        let (mut queue, player) = (Queue::default(), PlayerId::random());
-        let first = queue.place(player, 1500, 2, MatchId::random(), 0);
-        assert_eq!(queue.place(player, 1500, 2, MatchId::random(), 0), Place { again: true, ..first });
+        let (mut queue, player) = (Queue::default(), someone(1500));
+        let first = queue.place(player.clone(), 2, MatchId::random(), 0, ANYONE);
+        assert_eq!(queue.place(player.clone(), 2, MatchId::random(), 0, ANYONE), Place { again: true, ..first });
     }
 
     #[test]
@@ -143,9 +153,9 @@ mod tests {
         let old = place(&mut queue, 1300, 2, 0);
         place(&mut queue, 1700, 2, 1);
         let (older, younger) = (queue.tables[0].clone(), queue.tables[1].clone());
-        assert_eq!(queue.renew(younger.clone(), 2, 7_000), None);
-        assert_eq!(queue.renew(older, 2, 8_000), None);
-        assert_eq!(queue.renew(younger, 2, 8_000), Some(old));
+        assert_eq!(queue.renew(younger.clone(), 2, 7_000, ANYONE), None);
+        assert_eq!(queue.renew(older, 2, 8_000, ANYONE), None);
+        assert_eq!(queue.renew(younger, 2, 8_000, ANYONE), Some(old));
     }
 
     #[test]
@@ -154,9 +164,9 @@ mod tests {
         let table = place(&mut queue, 1500, 3, 0);
         let seated = queue.tables[0].clone();
         assert_eq!(place(&mut queue, 1500, 3, 0), table);
-        queue.renew(seated.clone(), 3, PROMISE - 1);
+        queue.renew(seated.clone(), 3, PROMISE - 1, ANYONE);
         assert_eq!(queue.tables[0].players.len(), 2);
-        queue.renew(seated, 3, PROMISE);
+        queue.renew(seated, 3, PROMISE, ANYONE);
         assert_eq!(queue.tables[0].players.len(), 1);
     }
 }

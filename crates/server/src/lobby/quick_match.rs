@@ -3,11 +3,14 @@
 
 use std::sync::Arc;
 
+use futures_util::future::try_join_all;
 use parlor_proto::v1::{self as pb, ErrorReason};
 use parlor_store::{Commit, Due, Key, Store};
 use prost::Message;
 
 use super::idempotency::{IdempotencyKeys, RequestId};
+use super::keeping_apart::Party;
+use super::queue::OFFER_PERIODS;
 use super::settings::ClientTables;
 use super::stored::{Queue, QueuedPlayer, QueuedTable};
 use super::tables::table_spec;
@@ -18,15 +21,16 @@ use crate::base::records::{self, Attempts, Loaded};
 use crate::base::refusal::{Refusal, Result, skip_unreadable};
 use crate::games::Games;
 use crate::jobs::Jobs;
-use crate::matches::model::{Command, Joiner, Match, Occupant, Phase, SeatState};
-use crate::matches::{Matches, QueueKeeper, joiner};
-use crate::players::{Profile, Skill};
+use crate::matches::model::{Command, Joiner, Match, Occupant, Phase, SeatState, has_default_clock, queue_period};
+use crate::matches::{Matches, TableKeeper, joiner};
+use crate::players::{Players, Profile, Skill};
 
 const QUEUE: Kind = Kind('q');
 
 pub(crate) struct QuickMatch {
     pub(super) store: Arc<dyn Store>,
     pub(super) games: Arc<Games>,
+    pub(super) players: Arc<Players>,
     pub(super) matches: Arc<Matches>,
     pub(super) keys: Arc<IdempotencyKeys>,
     pub(super) client_tables: ClientTables,
@@ -37,8 +41,11 @@ impl QuickMatch {
     pub async fn seat(&self, caller: &Profile, request: pb::QuickMatchRequest) -> Result<Arc<Match>> {
         self.client_tables.allow(request.rated)?;
         let (game, player) = (self.games.find(&request.game_id)?, caller.id);
-        let settings = pb::TableSettings { rated: request.rated, ..pb::TableSettings::default() };
-        let spec = table_spec(&game, request.seat_count, request.options, settings).await?.quick();
+        let pb::QuickMatchRequest { rated, turn_timeout, time_bank, increment, .. } = request;
+        let settings = pb::TableSettings { rated, turn_timeout, time_bank, increment, ..pb::TableSettings::default() };
+        let spec = table_spec(&game, request.seat_count, request.options, settings).await;
+        // This request has the clock's fields at its top level.
+        let spec = spec.map_err(|refusal| Refusal { sentence: refusal.sentence.replace("settings.", ""), ..refusal })?.quick();
         let request_id = RequestId::new(player, &request.request_id)?;
         let joiner = Joiner { only_waiting: true, ..joiner(caller, &game, request.entropy)? };
         if let Some(table) = self.keys.answered(request_id, player).await? {
@@ -48,14 +55,14 @@ impl QuickMatch {
         joiner.require_account(&spec.settings)?;
         self.matches.open_matches.require_room(player).await?;
 
-        let (rating, seats) = (joiner.skill.rating(), spec.seats.len());
-        let queue = queue_of(game.id(), seats, request.rated, &spec.options);
+        let (own, seats, mut party) = (queued(&joiner, Some(caller)), spec.seats.len(), Party::new([caller]));
+        let queue = queue_of(game.id(), seats, &spec.settings, &spec.options);
         let (mut refused, mut attempts) = (Vec::new(), Attempts::default());
         loop {
             let fresh = MatchId::random();
-            let place = self.change_queue(&queue, |queue, now| {
+            let place = self.change_queue_for(&mut party, &queue, |queue, party, now| {
                 refused.iter().for_each(|&id| queue.withdraw(id));
-                queue.place(player, rating, seats, fresh, now)
+                queue.place(own.clone(), seats, fresh, now, &|other| party.may_meet(other))
             });
             let place = place.await?;
             let mut id = place.table;
@@ -102,10 +109,34 @@ impl QuickMatch {
 
     pub(super) fn register(self: &Arc<Self>, jobs: &mut Jobs) {
         // This drops the lapsed offers, and the queue with the last of them.
-        jobs.on(QUEUE, "queue", self, |this, id| async move { this.change_queue(&QUEUE.key(id), |_, _| ()).await });
+        jobs.on(QUEUE, "queue", self, |this, id| async move { this.change_queue(&QUEUE.key(id), |_, _| Ok::<_, ()>(())).await.map(drop) });
     }
 
-    async fn change_queue<T>(&self, key: &Key, mut change: impl FnMut(&mut Queue, Millis) -> T) -> Result<T> {
+    /// Like [`Self::change_queue`], once the party knows whom it may meet there.
+    async fn change_queue_for<T>(
+        &self,
+        party: &mut Party<'_>,
+        key: &Key,
+        mut change: impl FnMut(&mut Queue, &Party<'_>, Millis) -> T,
+    ) -> Result<T> {
+        loop {
+            let changing = self.change_queue(key, |queue, now| match party.unread(queue) {
+                unread if unread.is_empty() => Ok(change(queue, party, now)),
+                unread => Err(unread),
+            });
+            match changing.await? {
+                Ok(answer) => return Ok(answer),
+                Err(unread) => party.read(&self.players, unread).await?,
+            }
+        }
+    }
+
+    /// Stores nothing if `change` gives an error.
+    async fn change_queue<T, E>(
+        &self,
+        key: &Key,
+        mut change: impl FnMut(&mut Queue, Millis) -> std::result::Result<T, E>,
+    ) -> Result<std::result::Result<T, E>> {
         let _lock = self.locks.lock(key).await;
         records::update(&*self.store, key, |loaded: &mut Loaded<Queue>| {
             let (mut queue, now) = (loaded.value.take().unwrap_or_default(), clock::now());
@@ -115,28 +146,32 @@ impl QuickMatch {
                 Some(last) => Commit { due: Due::At(last), ..loaded.put(&queue) },
                 None => loaded.delete(),
             };
-            Ok((Some(commit), answer))
+            Ok((answer.is_ok().then_some(commit), answer))
         })
         .await
     }
 }
 
 #[async_trait::async_trait]
-impl QueueKeeper for QuickMatch {
+impl TableKeeper for QuickMatch {
     /// Renews a table's offer while its players are there, and merges it into an older one that fits.
-    async fn renew(&self, table: &Match) -> Result<()> {
+    async fn attend(&self, table: &Match) -> Result<()> {
         if let Some(into) = table.successor() {
             return self.merge(table.id, into).await;
         }
-        let queued =
-            |one: Joiner| QueuedPlayer { id: one.player.to_bytes(), rating: one.skill.rating(), promised_until: 0 };
-        let players = party(table).map(queued).collect();
-        let offer = QueuedTable { match_id: table.id.to_bytes(), opened: table.created, offered_until: 0, players };
+        let (joiners, period): (Vec<_>, _) = (party(table).collect(), queue_period(table, clock::now()));
+        let ids: Vec<_> = joiners.iter().map(|one| one.player).collect();
+        let profiles = try_join_all(ids.into_iter().map(async |id| skip_unreadable(self.players.profile(id).await))).await?;
+        let players = joiners.iter().zip(&profiles).map(|(one, profile)| queued(one, profile.as_ref())).collect();
+        let offered_until = clock::now() + OFFER_PERIODS * period;
+        let offer = QueuedTable { match_id: table.id.to_bytes(), opened: table.created, offered_until, players };
+        let mut waiting = Party::new(profiles.iter().flatten());
         let absence = self.matches.repository.policy.quick_patience / 2;
-        let queue = queue_of(table.rules.id(), table.seats.len(), table.settings.rated, &table.options);
-        let into = self.change_queue(&queue, |queue, now| {
+        let queue = queue_of(table.rules.id(), table.seats.len(), &table.settings, &table.options);
+        let into = self.change_queue_for(&mut waiting, &queue, |queue, waiting, now| {
             // A table that its host has given a bot is no longer what the queue's callers ask for.
             let is_fit = |state: &SeatState| match state.occupant {
+                Occupant::Person { .. } if !table.seats_need_keeping() => true,
                 Occupant::Person { .. } => state.last_seen.is_some_and(|seen| now.saturating_sub(seen) <= absence),
                 other => other.is_vacant(),
             };
@@ -144,7 +179,7 @@ impl QueueKeeper for QuickMatch {
                 queue.withdraw(table.id);
                 return None;
             }
-            queue.renew(offer.clone(), table.seats.len(), now)
+            queue.renew(offer.clone(), table.seats.len(), now, &|other| waiting.may_meet(other))
         });
         // The table's own clock must not be put off for its queue.
         match skip_unreadable(into.await)? {
@@ -170,8 +205,16 @@ fn party(table: &Match) -> impl Iterator<Item = Joiner> {
     })
 }
 
-fn queue_of(game_id: &str, seats: usize, rated: bool, options: &pb::GameOptions) -> Key {
-    QUEUE.key(ids::derive("queue", &[game_id.as_bytes(), &[seats as u8, rated.into()], &options.encode_to_vec()]))
+fn queued(joiner: &Joiner, profile: Option<&Profile>) -> QueuedPlayer {
+    let has_blocks = profile.is_some_and(|profile| profile.blocked().next().is_some());
+    QueuedPlayer { id: joiner.player.to_bytes(), rating: joiner.skill.rating(), promised_until: 0, has_blocks }
+}
+
+/// Part of the stored format. The default clock is left out, as every version must find the same queue for it.
+fn queue_of(game_id: &str, seats: usize, settings: &pb::TableSettings, options: &pb::GameOptions) -> Key {
+    let (table, options, clock) = ([seats as u8, settings.rated.into()], options.encode_to_vec(), settings.encode_to_vec());
+    let parts = [game_id.as_bytes(), &table, &options, &clock];
+    QUEUE.key(ids::derive("queue", &parts[..if has_default_clock(settings) { 3 } else { 4 }]))
 }
 
 /// Whether a table that the queue offered has turned out to take nobody.

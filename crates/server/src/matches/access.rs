@@ -42,19 +42,37 @@ impl Access {
             match_id(lookup.match_id)?
         };
         let table = self.repository.load(id).await?;
-        if code == Some(table.invite_code) || self.admits(&table, lookup.caller).await? {
+        if code.is_some_and(|code| code == table.invite_code || code == table.watch_code()) || self.admits(&table, lookup.caller).await? {
             return Ok(table);
         }
         Err(match lookup.caller {
-            Some(_) => Refusal::new(
-                ErrorReason::NotAdmitted,
-                "this table is closed to you; ask its host for an invitation or the invite code",
-            ),
+            Some(_) => closed(),
             None => Refusal::new(
                 ErrorReason::TokenMissing,
                 "this table is not open to everyone; send `authorization: Bearer <access_token>`, or its invite code",
             ),
         })
+    }
+
+    /// Like [`Self::find`], for a caller who wants a seat.
+    pub async fn find_to_sit(&self, lookup: &Lookup<'_>) -> Result<Arc<Match>> {
+        let table = self.find(lookup).await?;
+        if InviteCode::parse(lookup.invite_code).is_some_and(|code| code == table.watch_code()) {
+            let sentence = "this is the table's watch code, which takes no seat; ask its host for the invite code";
+            return Err(Refusal::new(ErrorReason::NotAdmitted, sentence));
+        }
+        if let Some(caller) = lookup.caller {
+            self.refuse_if_kept_out(&table, caller).await?;
+        }
+        Ok(table)
+    }
+
+    /// A player whom the host blocks is told the same as any stranger at a closed table.
+    pub async fn refuse_if_kept_out(&self, table: &Match, caller: PlayerId) -> Result<()> {
+        match table.host().filter(|_| !table.is_over() && table.seat_of(caller).is_none()) {
+            Some(host) if self.players.blocks.holds(host.player, caller).await? => Err(closed()),
+            _ => Ok(()),
+        }
     }
 
     async fn admits(&self, table: &Match, caller: Option<PlayerId>) -> Result<bool> {
@@ -68,7 +86,7 @@ impl Access {
         })
     }
 
-    /// Like [`Self::find`]. For a player who waits at a quick table, it counts as being there.
+    /// Like [`Self::find`]. For a player who waits at a quick table or a rematch, it counts as being there.
     pub async fn get(&self, lookup: &Lookup<'_>) -> Result<Arc<Match>> {
         let table = self.find(lookup).await?;
         self.keep_seat(&table, lookup.caller).await;
@@ -76,11 +94,15 @@ impl Access {
     }
 
     pub(super) async fn keep_seat(&self, table: &Match, caller: Option<PlayerId>) {
-        if let Some(player) = caller.filter(|&caller| table.is_queued() && table.seat_of(caller).is_some())
+        if let Some(player) = caller.filter(|&caller| table.seats_need_keeping() && table.seat_of(caller).is_some())
             && let Err(refusal) = self.repository.execute(table.id, None, &Command::KeepSeat(player)).await
         {
             // A read must not fail for this, and the next one makes up for it.
             telemetry::background_error("queue", refusal);
         }
     }
+}
+
+fn closed() -> Refusal {
+    Refusal::new(ErrorReason::NotAdmitted, "this table is closed to you; ask its host for an invitation or the invite code")
 }

@@ -10,9 +10,10 @@ use super::bots::Bots;
 use super::commands::Commands;
 use super::erasure::Eraser;
 use super::export::Exports;
-use super::follow_ups::{Announcer, FollowUps};
+use super::follow_ups::{Announcer, Attachment, FollowUps};
 use super::inspection::Inspections;
-use super::model::{Command, Interests, Match};
+use super::invitations::Invitations;
+use super::model::{Command, Interests, Match, Origin};
 use super::open_matches::OpenMatches;
 use super::repository::Repository;
 use super::settings::Settings;
@@ -22,11 +23,19 @@ use crate::base::refusal::Result;
 use crate::games::Games;
 use crate::jobs::{Jobs, Uptime};
 use crate::players::Players;
+use crate::presence::Presence;
 
-/// Looks after a waiting quick table each time that it comes due.
+/// Looks after a waiting table each time that it comes due.
 #[async_trait::async_trait]
-pub(crate) trait QueueKeeper: Send + Sync {
-    async fn renew(&self, table: &Match) -> Result<()>;
+pub(crate) trait TableKeeper: Send + Sync {
+    async fn attend(&self, table: &Match) -> Result<()>;
+}
+
+/// What the features above this one take from a match's follow-ups.
+pub(crate) struct Hooks {
+    pub interests: Interests,
+    pub announcer: Arc<dyn Announcer>,
+    pub attachment: Arc<dyn Attachment>,
 }
 
 pub(crate) struct Matches {
@@ -34,6 +43,7 @@ pub(crate) struct Matches {
     pub open_matches: Arc<OpenMatches>,
     pub access: Arc<Access>,
     pub commands: Arc<Commands>,
+    pub invitations: Invitations,
     pub streams: Streams,
     pub exports: Exports,
     pub inspections: Inspections,
@@ -47,9 +57,9 @@ impl Matches {
         games: &Arc<Games>,
         players: &Arc<Players>,
         uptime: &Arc<Uptime>,
+        presence: &Arc<Presence>,
         settings: &Settings,
-        interests: Interests,
-        announcer: Arc<dyn Announcer>,
+        Hooks { interests, announcer, attachment }: Hooks,
     ) -> Self {
         let repository =
             Arc::new(Repository::new(store.clone(), games.clone(), uptime.clone(), settings.policy(interests)));
@@ -60,12 +70,14 @@ impl Matches {
             open_matches: open_matches.clone(),
             players: players.clone(),
             announcer,
+            attachment,
         };
         let bots = Arc::new(Bots::new(repository.clone(), follow_ups.clone(), settings.bot_threads()));
         let commands = Arc::new(Commands::new(access.clone(), follow_ups, bots));
         let eraser = Eraser::new(store.clone(), games.clone(), open_matches.clone(), commands.clone());
         Self {
-            streams: Streams::new(store.clone(), access.clone(), settings.heartbeat),
+            invitations: Invitations { access: access.clone(), commands: commands.clone(), open_matches: open_matches.clone() },
+            streams: Streams::new(store.clone(), access.clone(), presence.clone(), settings.heartbeat),
             exports: Exports::new(repository.clone()),
             inspections: Inspections::new(repository.clone()),
             eraser: Arc::new(eraser),
@@ -77,10 +89,14 @@ impl Matches {
         }
     }
 
-    pub fn register(&self, jobs: &mut Jobs, queues: Arc<dyn QueueKeeper>) {
-        jobs.on(Kind::MATCH, "match", &Arc::new((self.commands.clone(), queues)), |owners, id| async move {
+    pub fn register(&self, jobs: &mut Jobs, queues: Arc<dyn TableKeeper>, rematches: Arc<dyn TableKeeper>) {
+        jobs.on(Kind::MATCH, "match", &Arc::new((self.commands.clone(), queues, rematches)), |owners, id| async move {
             let table = owners.0.run(MatchId(id), &Command::Tick).await?;
-            if table.is_queued() { owners.1.renew(&table).await } else { Ok(()) }
+            match table.origin {
+                Origin::Quick if table.is_waiting() => owners.1.attend(&table).await,
+                Origin::RematchOf(_) if table.seats_need_keeping() => owners.2.attend(&table).await,
+                _ => Ok(()),
+            }
         });
         let policy = &self.repository.policy;
         jobs.retention(Kind::MATCH, "waiting", policy.waiting_retention);

@@ -74,7 +74,7 @@ impl Commands {
 
     pub async fn join(&self, caller: &Profile, request: pb::JoinMatchRequest) -> Result<Arc<Match>> {
         let lookup = Lookup { caller: Some(caller.id), match_id: &request.match_id, invite_code: &request.invite_code };
-        let table = self.access.find(&lookup).await?;
+        let table = self.access.find_to_sit(&lookup).await?;
         let joiner = Joiner { seat: request.seat, ..joiner(caller, &table.rules, request.entropy)? };
         // This spares a join that is refused, or changes nothing, the holding of a place.
         if !self.would_change(&table, &Command::Join(vec![joiner.clone()])).await? {

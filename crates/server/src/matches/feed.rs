@@ -57,7 +57,7 @@ pub(super) struct Recent {
 /// An event on its way to streams.
 pub(super) struct SharedEvent {
     pub event: Event,
-    table: Arc<Match>,
+    pub table: Arc<Match>,
     for_spectators: OnceCell<Box<pb::Event>>,
 }
 

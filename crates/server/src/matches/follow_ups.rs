@@ -25,12 +25,22 @@ pub(crate) trait Announcer: Send + Sync {
     async fn announce(&self, table: &Match, announcement: Announcement) -> Result<()>;
 }
 
+/// What another feature keeps beside a match. Both calls are repeated until they succeed.
+#[async_trait::async_trait]
+pub(crate) trait Attachment: Send + Sync {
+    /// Erases what it holds of a deleted player.
+    async fn forget(&self, id: MatchId, player: PlayerId) -> Result<()>;
+    /// Deletes all of it, as the match is about to go.
+    async fn delete(&self, id: MatchId) -> Result<()>;
+}
+
 #[derive(Clone)]
 pub(super) struct FollowUps {
     pub repository: Arc<Repository>,
     pub open_matches: Arc<OpenMatches>,
     pub players: Arc<Players>,
     pub announcer: Arc<dyn Announcer>,
+    pub attachment: Arc<dyn Attachment>,
 }
 
 impl FollowUps {
@@ -45,7 +55,8 @@ impl FollowUps {
     async fn work_off(&self, Executed { table, announcements: own, .. }: &Executed) -> Result<()> {
         let synced = join_all(table.outbox.players.iter().map(|&player| self.sync(player, table.id))).await;
         if let (Origin::RematchOf(previous), true) = (table.origin, table.outbox.link_rematch) {
-            unless_lost(self.repository.execute(previous, None, &Command::LinkRematch(table.id)).await.map(drop))?;
+            let link = Command::LinkRematch { next: table.id, lapsed: table.is_over() && table.game().is_none() };
+            unless_lost(self.repository.execute(previous, None, &link).await.map(drop))?;
         }
         let mut changes =
             synced.into_iter().filter_map(|one| unless_lost(one).transpose()).collect::<Result<Vec<_>>>()?;
@@ -66,7 +77,11 @@ impl FollowUps {
 
         let done = FollowedUp { round: table.outbox.round, rating_changes, announced };
         self.repository.execute(table.id, None, &Command::ClearOutbox(done)).await?;
-        if table.expired { self.repository.delete(table.id).await } else { Ok(()) }
+        if table.expired {
+            unless_lost(self.attachment.delete(table.id).await)?;
+            self.repository.delete(table.id).await?;
+        }
+        Ok(())
     }
 
     /// Gives the player's seat and the change of its rating, if the match counts.
@@ -77,18 +92,35 @@ impl FollowUps {
             self.players.forget_result(player, id).await?;
         }
         let change = if involvement.rated { self.count_result(player, &table).await? } else { None };
-        // A deletion or a ban that raced with this seat may have gone through the player's matches before it was one.
-        if involvement != Involvement::default() {
-            let command = match self.players.profile(player).await? {
-                None => Command::Forget(player),
-                Some(profile) if profile.refuse_if_banned().is_err() && involvement.role == Some(Role::Playing) => {
-                    Command::Leave(player)
-                }
-                Some(_) => return Ok(change),
-            };
-            self.repository.execute(id, None, &command).await?;
+        if involvement != Involvement::default()
+            && let Some(command) = self.missed_by_race(player, involvement, &table).await?
+        {
+            let after = self.repository.execute(id, None, &command).await?.table;
+            self.erase_if_deleted(player, &after).await?;
+        } else {
+            self.erase_if_deleted(player, &table).await?;
         }
         Ok(change)
+    }
+
+    /// A deletion, a ban or a block may have gone through the player's matches before this was one of them.
+    async fn missed_by_race(&self, player: PlayerId, part: Involvement, table: &Match) -> Result<Option<Command>> {
+        let Some(profile) = self.players.profile(player).await? else { return Ok(Some(Command::Forget(player))) };
+        Ok(match part.role {
+            Some(Role::Playing) => profile.refuse_if_banned().is_err().then_some(Command::Leave(player)),
+            Some(Role::Invited | Role::OfferedRematch) => {
+                let unwanted = table.host().is_some_and(|host| profile.blocks(host.player));
+                unwanted.then_some(Command::DeclineInvitation(player))
+            }
+            None => None,
+        })
+    }
+
+    async fn erase_if_deleted(&self, player: PlayerId, table: &Match) -> Result<()> {
+        match table.participant(player) {
+            Some(participant) if participant.name.is_none() => self.attachment.forget(table.id, player).await,
+            _ => Ok(()),
+        }
     }
 
     async fn count_result(&self, player: PlayerId, table: &Match) -> Result<Option<(Seat, i32)>> {

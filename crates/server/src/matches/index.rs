@@ -4,11 +4,11 @@ use bytes::Bytes;
 use parlor_proto::v1 as pb;
 use parlor_store::{Commit, IndexEntry};
 
-use super::model::{Match, Occupant};
+use super::model::{InviteCode, Match, Occupant};
 use crate::base::clock::Millis;
 use crate::base::ids::{MatchId, PlayerId};
 
-/// Leads from an invite code to its match. In the match's partition.
+/// Leads from an invite code or a watch code to its match. In the match's partition.
 pub(super) const CODES: &str = "codes";
 
 /// The joinable and watchable tables for friends, of every game. In the match's partition.
@@ -104,11 +104,12 @@ pub(super) fn update(commit: &mut Commit, before: &Match, after: &Match) {
         }
     }
     if !before.is_opened() {
-        commit.index.push(code_entry(after));
+        commit.index.push(code_entry(after, after.invite_code));
     }
 }
 
 /// Moves a match to the index of its state. If it is not known where it stands, it is taken out of all the others.
+/// Such a match is new, or from version 0.1.0, so its watch code is entered too.
 pub(super) fn update_state(commit: &mut Commit, indexed_as: pb::MatchState, table: &Match) {
     let state = table.state();
     if indexed_as != state {
@@ -117,15 +118,19 @@ pub(super) fn update_state(commit: &mut Commit, indexed_as: pb::MatchState, tabl
         commit.unindex.extend(left.map(|other| Index::InState(other).entry(table)));
         commit.index.push(Index::InState(state).entry(table));
     }
+    if indexed_as == pb::MatchState::Unspecified {
+        commit.index.push(code_entry(table, table.watch_code()));
+    }
 }
 
 /// The entries that go with a match's record, in its own partition.
 pub(super) fn last_entries(table: &Match) -> Vec<IndexEntry> {
-    STATES.into_iter().map(|state| Index::InState(state).entry(table)).chain([code_entry(table)]).collect()
+    let codes = [table.invite_code, table.watch_code()].map(|code| code_entry(table, code));
+    STATES.into_iter().map(|state| Index::InState(state).entry(table)).chain(codes).collect()
 }
 
-fn code_entry(table: &Match) -> IndexEntry {
-    IndexEntry { index: CODES.into(), member: [&table.invite_code.to_bytes(), table.id.as_bytes()].concat().into() }
+fn code_entry(table: &Match, code: InviteCode) -> IndexEntry {
+    IndexEntry { index: CODES.into(), member: [&code.to_bytes(), table.id.as_bytes()].concat().into() }
 }
 
 /// A match's place in every listing. It never changes, and newer matches sort first.

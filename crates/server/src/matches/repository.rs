@@ -208,7 +208,8 @@ fn commit_of(before: &Versioned, after: &Versioned, version: Version, events: &[
     let mut commit = Commit::new(after.table.id.key(), before.version, Change::Put { version, value });
     let none = UnknownFields::default();
     commit.append = events.iter().map(|event| format::encode(&mapping::store_event(event), &none)).collect();
-    commit.notify = !events.is_empty();
+    // Notices tell of an end once its ratings are counted.
+    commit.notify = !events.is_empty() || before.table.awaits_ratings() != after.table.awaits_ratings();
     if !Event::is_one_move(events) {
         index::update(&mut commit, &before.table, &after.table);
     }

@@ -43,7 +43,7 @@ pub struct Settings {
     pub(super) ended_retention: Duration,
 
     /// How long a player who neither streams nor reads a waiting quick table keeps the seat. After half of it, the
-    /// table is no longer offered
+    /// table is no longer offered. A rematch offer lapses when its sender has been offline for as long
     #[arg(long, env = "PARLOR_QUICK_PATIENCE", value_name = "DURATION", default_value = "60s", value_parser = period)]
     pub(super) quick_patience: Duration,
 

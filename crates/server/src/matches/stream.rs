@@ -5,6 +5,7 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use futures_util::stream::{self, Stream};
 use parlor_proto::v1 as pb;
 use parlor_proto::v1::stream_events_response::Item;
@@ -16,20 +17,23 @@ use super::access::{Access, Lookup};
 use super::feed::{Feed, Feeds, Recent, SharedEvent};
 use super::log::PAGE;
 use super::model::EventId;
+use super::seat_presence::SeatPresence;
 use super::views::{self, Detail};
 use crate::base::clock;
 use crate::base::ids::PlayerId;
 use crate::base::refusal::Result;
+use crate::presence::{Hold, Mark, Presence};
 
 pub(crate) struct Streams {
     access: Arc<Access>,
     feeds: Arc<Feeds>,
+    presence: Arc<Presence>,
     heartbeat: Duration,
 }
 
 impl Streams {
-    pub(super) fn new(store: Arc<dyn Store>, access: Arc<Access>, heartbeat: Duration) -> Self {
-        Self { feeds: Arc::new(Feeds::new(store, access.repository.clone())), access, heartbeat }
+    pub(super) fn new(store: Arc<dyn Store>, access: Arc<Access>, presence: Arc<Presence>, heartbeat: Duration) -> Self {
+        Self { feeds: Arc::new(Feeds::new(store, access.repository.clone())), access, presence, heartbeat }
     }
 
     pub async fn open(
@@ -53,7 +57,9 @@ impl Streams {
             feed,
             recent,
             doubted: None,
-            keeps_seat: caller.is_some() && table.is_queued(),
+            keeps_seat: caller.is_some() && table.seats_need_keeping(),
+            _present: caller.map(|caller| [Mark::online(caller), Mark::at_table(caller, table.id)].map(|mark| self.presence.hold(mark))),
+            seats: request.include_presence.then(|| Box::new(SeatPresence::new(&self.presence, &table))),
             ended: false,
             last_sent: Instant::now(),
             timer: Box::pin(tokio::time::sleep_until(Instant::now())),
@@ -99,8 +105,11 @@ struct EventStream {
     recent: watch::Receiver<Recent>,
     /// A head of the feed that the log did not bear out.
     doubted: Option<EventId>,
-    /// The match was a waiting quick table when last read, so the stream keeps its player's seat.
+    /// The match was a waiting quick table or rematch when last read, so the stream keeps its player's seat.
     keeps_seat: bool,
+    _present: Option<[Hold; 2]>,
+    /// Set if the client asked who else is here.
+    seats: Option<Box<SeatPresence>>,
     ended: bool,
     last_sent: Instant,
     /// Fires no later than the next heartbeat. It is not reset for each event, which would cost more than it saves.
@@ -134,9 +143,13 @@ impl EventStream {
                     self.feed.unsure.notify_one();
                 }
             }
+            if let Some(presence) = self.seats.as_mut().and_then(|seats| seats.news()) {
+                return Ok(pb::StreamEventsResponse { item: Some(Item::Presence(presence)), server_time: None });
+            }
             tokio::select! {
                 biased;
                 Ok(()) = self.recent.changed() => {}
+                Some(()) = OptionFuture::from(self.seats.as_ref().map(|seats| Box::pin(seats.changed()))) => {}
                 () = &mut self.timer => {
                     if let Some(heartbeat) = Box::pin(self.on_timer()).await? {
                         return Ok(heartbeat);
@@ -148,6 +161,9 @@ impl EventStream {
 
     async fn send(&mut self, shared: &SharedEvent) -> Result<pb::StreamEventsResponse> {
         (self.last, self.last_sent, self.ended) = (shared.event.id, Instant::now(), shared.event.is_end());
+        if let Some(seats) = self.seats.as_mut().filter(|_| !shared.event.is_move()) {
+            seats.follow(&shared.table);
+        }
         let item = Some(Item::Event(shared.show(self.caller, self.detail).await?));
         Ok(pb::StreamEventsResponse { item, server_time: None })
     }
@@ -164,7 +180,7 @@ impl EventStream {
         Ok(())
     }
 
-    /// Keeps a seat at a quick table, and after enough silence gives a heartbeat, if the log has nothing new.
+    /// Keeps a seat at a waiting table, and after enough silence gives a heartbeat, if the log has nothing new.
     async fn on_timer(&mut self) -> Result<Option<pb::StreamEventsResponse>> {
         let silent = self.last_sent.elapsed() >= self.heartbeat;
         let mut heartbeat = None;
@@ -178,7 +194,7 @@ impl EventStream {
             };
             if let Some(table) = table.as_ref().filter(|_| self.keeps_seat) {
                 self.access.keep_seat(table, self.caller).await;
-                self.keeps_seat = table.is_queued();
+                self.keeps_seat = table.seats_need_keeping();
             }
             match table.filter(|table| table.head == self.last) {
                 Some(table) if silent => {

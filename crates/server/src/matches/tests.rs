@@ -14,7 +14,7 @@ use uuid::Uuid;
 use super::mapping::{read_event, read_match, store_event, store_match};
 use super::model::*;
 use super::views::{self, Detail, Viewer};
-use crate::base::clock::Millis;
+use crate::base::clock::{self, Millis};
 use crate::base::ids::{MatchId, PlayerId};
 use crate::base::outages::Outages;
 use crate::base::refusal::Result;
@@ -22,6 +22,7 @@ use crate::games::GameVersion;
 use crate::players::Skill;
 
 const TURN: Millis = 10_000;
+const INCREMENT: Millis = 700;
 const DAY: Millis = 86_400_000;
 const POLICY: Policy = Policy {
     max_events: 300,
@@ -59,6 +60,9 @@ impl Scene {
             on_timeout: rng.random_range(1..=2),
             ..pb::TableSettings::default()
         };
+        let banked = settings.on_timeout() == pb::OnTimeout::Forfeit && rng.random();
+        let [time_bank, increment] = [3 * TURN, INCREMENT].map(|time| banked.then(|| clock::duration(time)));
+        let settings = pb::TableSettings { time_bank, increment, ..settings };
         let (id, now) = (MatchId(Uuid::nil()), 365 * DAY);
         let spec = TableSpec::new(game, rng.random_range(seats).into(), None, settings).unwrap();
         let table = spec.build(id, now, rng.random(), InviteCode::new(id, rng.random()));
@@ -75,7 +79,7 @@ impl Scene {
             let moves = self.table.ask(|rules| rules.show(&game, sight)).ok()?.legal_moves;
             Some((seat, since, moves.choose(&mut self.rng)?.clone()))
         });
-        match (self.rng.random_range(0..103), to_move) {
+        match (self.rng.random_range(0..113), to_move) {
             (0, _) => Command::Resign(anyone),
             (1, _) => Command::Forget(anyone),
             (2..5, _) => Command::Leave(anyone),
@@ -86,6 +90,10 @@ impl Scene {
                 Command::Tick
             }
             (100, _) => Command::Invite { by: anyone, whom: other },
+            (103..109, _) => Command::OfferDraw { by: anyone, seen: 0 },
+            (109 | 110, _) => Command::DeclineDraw { by: anyone, seen: 0 },
+            (111, _) => Command::WithdrawInvitation { by: anyone, whom: other },
+            (112, _) => Command::Remove { by: anyone, whom: other },
             (101, _) => Command::LeaseBotMove,
             (102, _) if self.rng.random_ratio(1, 4) => Command::End((1..=self.rng.random_range(0..4)).collect()),
             (20..30, _) | (_, None) => join(anyone),
@@ -182,6 +190,41 @@ fn a_start_and_an_end_are_announced_once_each_and_a_turn_at_most_once() {
         }
     });
     assert!(reminders > 100, "only {reminders} reminders");
+}
+
+#[test]
+fn a_bank_loses_only_the_time_that_its_person_is_to_move_and_gains_once_a_turn() {
+    let mut gains = 0;
+    after_every_step(|Scene { table, now, .. }, before, events| {
+        for ((seat, state), earlier) in table.numbered_seats().zip(&before.seats) {
+            let Some((bank, was)) = state.bank.zip(earlier.bank) else { continue };
+            let spent = if earlier.person_turn().is_some() && !events.is_empty() { now - was.as_of } else { 0 };
+            let gained = bank.left - was.left.saturating_sub(spent);
+            let moved = |event: &Event| matches!(event.kind, EventKind::Moved { seat: by, automatic: false, .. } if by == seat);
+            assert!(gained == 0 || (gained == INCREMENT && events.iter().any(moved)));
+            assert!(events.last().is_none_or(|event| event.banks[seat.index()] == bank.left));
+            gains += gained / INCREMENT;
+        }
+    });
+    assert!(gains > 100, "only {gains} increments");
+}
+
+#[test]
+fn only_people_in_play_want_a_draw_and_events_tell_each_change() {
+    let mut draws = 0;
+    after_every_step(|Scene { table, .. }, before, events| {
+        let told = events.iter().fold(before.agreed_to_draw(), |last, event| match event.kind {
+            EventKind::DrawOffersChanged { agreed, .. } => agreed,
+            _ => last,
+        });
+        assert!(table.is_over() || (told == table.agreed_to_draw() && told.iter().all(|it| table.seat(it).occupant.is_playing())));
+        if let Some(outcome) = table.outcome().filter(|it| !before.is_over() && it.reason() == pb::EndReason::Agreement) {
+            assert!(told.len() >= 2 && told.iter().all(|seat| outcome.places[seat.index()] == 1));
+            assert!(table.numbered_seats().all(|(seat, state)| told.contains(seat) != state.occupant.has_forfeited()));
+            draws += 1;
+        }
+    });
+    assert!(draws > 0);
 }
 
 #[test]

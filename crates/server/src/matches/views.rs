@@ -8,7 +8,7 @@ use parlor_proto::v1 as pb;
 use parlor_proto::v1::event::Kind;
 
 use super::model::{Event, EventKind, Match, Occupant, Origin};
-use crate::base::clock::timestamp;
+use crate::base::clock::{self, Millis, timestamp};
 use crate::base::ids::{MatchId, PlayerId};
 use crate::base::refusal::Result;
 
@@ -41,7 +41,8 @@ impl Viewer {
 
 /// The match as `caller` sees it from the seat that it holds now.
 pub(crate) async fn snapshot(table: &Match, caller: Option<PlayerId>, detail: Detail) -> Result<pb::Match> {
-    snapshot_for(table, Viewer::new(caller.and_then(|caller| table.seat_of(caller)), detail)).await
+    let shown = snapshot_for(table, Viewer::new(caller.and_then(|caller| table.seat_of(caller)), detail)).await?;
+    Ok(pb::Match { former_seat: former_seat(table, caller), ..shown })
 }
 
 pub(super) async fn snapshot_for(table: &Match, viewer: Viewer) -> Result<pb::Match> {
@@ -54,7 +55,12 @@ pub(crate) fn summary(table: &Match, caller: Option<PlayerId>) -> pb::Match {
     let to_move = table.numbered_seats().filter(|(_, state)| state.turn.is_some());
     let position =
         pb::Position { seats_to_move: to_move.map(|(seat, _)| number(seat)).collect(), ..Default::default() };
-    around(table, caller.and_then(|caller| table.seat_of(caller)), position)
+    let shown = around(table, caller.and_then(|caller| table.seat_of(caller)), position);
+    pb::Match { former_seat: former_seat(table, caller), ..shown }
+}
+
+fn former_seat(table: &Match, caller: Option<PlayerId>) -> Option<u32> {
+    table.participant(caller?).filter(|one| table.seat_of(one.player).is_none())?.seat.map(number)
 }
 
 /// All of a snapshot that surrounds the game's own part.
@@ -70,7 +76,7 @@ fn around(table: &Match, your_seat: Option<Seat>, position: pb::Position) -> pb:
         your_seat: your_seat.map(number),
         options: Some(table.options.clone()),
         settings: Some(table.settings),
-        position: Some(pb::Position { deadline: table.deadline().map(timestamp), ..position }),
+        position: Some(with_clocks(position, table.deadline(), &table.banks(), table.banks_time().unwrap_or(0))),
         outcome: table.outcome().cloned(),
         fairness: Some(fairness(table, table.is_over())),
         invite_code: your_seat.map(|_| table.invite_code.spell()).unwrap_or_default(),
@@ -80,6 +86,9 @@ fn around(table: &Match, your_seat: Option<Seat>, position: pb::Position) -> pb:
         end_time: table.is_over().then(|| timestamp(table.active)),
         rating_changes: table.rating_changes.clone(),
         labels: Default::default(),
+        draw_offers: table.agreed_to_draw().iter().map(number).collect(),
+        watch_code: your_seat.map(|_| table.watch_code().spell()).unwrap_or_default(),
+        former_seat: None,
     }
 }
 
@@ -141,6 +150,11 @@ fn around_event(
             fairness: Some(fairness(table, true)),
             next_match_id: spell(*merged_into),
         })),
+        &EventKind::DrawOffersChanged { seat, change, agreed } => Some(Kind::DrawOffersChanged(pb::DrawOffersChanged {
+            seat: number(seat),
+            change: change.into(),
+            draw_offers: agreed.iter().map(number).collect(),
+        })),
         EventKind::Unknown => None,
     };
     pb::Event {
@@ -148,8 +162,17 @@ fn around_event(
         tag: event.id.tag,
         time: Some(timestamp(event.time)),
         your_seat: your_seat.map(number),
-        position: Some(pb::Position { deadline: event.deadline.map(timestamp), ..position }),
+        position: Some(with_clocks(position, event.deadline, &event.banks, event.time)),
         kind,
+    }
+}
+
+fn with_clocks(position: pb::Position, deadline: Option<Millis>, banks: &[Millis], time: Millis) -> pb::Position {
+    pb::Position {
+        deadline: deadline.map(timestamp),
+        banks: banks.iter().copied().map(clock::duration).collect(),
+        banks_time: (!banks.is_empty()).then(|| timestamp(time)),
+        ..position
     }
 }
 

@@ -1,15 +1,17 @@
-//! Making an account, and signing in to one.
+//! Making an account, signing in to one, and changing its password.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
-use parlor_proto::v1::ErrorReason;
+use parlor_proto::v1::{self as pb, ErrorReason};
 
 use super::passwords::{self, Hashers};
+use super::profile::Profile;
 use super::repository::Repository;
 use super::sessions::{Sessions, SignedIn, StartedBy};
-use super::stored::{PlayerKind, SignUp};
+use super::stored::{KnownAddress, PlayerKind, PlayerRecord, SignUp};
 use super::usernames::{MAX_SPELLINGS, Usernames};
-use super::{errors, names, spelling, throttle};
+use super::{errors, known_addresses, names, spelling, throttle};
 use crate::base::ids::PlayerId;
 use crate::base::refusal::{Refusal, Result};
 
@@ -32,6 +34,7 @@ impl Accounts {
         username: &str,
         password: &str,
         display_name: &str,
+        from: IpAddr,
     ) -> Result<SignedIn> {
         let kind = match guest {
             Some(id) => self.records.caller(id).await?.record.kind(),
@@ -53,7 +56,8 @@ impl Accounts {
         let id = guest.unwrap_or_else(PlayerId::random);
         let credentials = self.sessions.credentials(id, 0, StartedBy::Player).await?;
         let (session, active_until) = (Some(credentials.stored()), credentials.expiry());
-        let sign_up = SignUp { username, password_hash, display_name, session, active_until };
+        let address = Some(KnownAddress::new(&username, from, false));
+        let sign_up = SignUp { username, password_hash, display_name, session, active_until, address };
         self.usernames.begin_sign_up(id, guest.is_some(), &sign_up).await?;
         self.usernames.finish_sign_up(id).await?;
 
@@ -66,17 +70,43 @@ impl Accounts {
         }
     }
 
-    pub async fn sign_in(&self, username: &str, password: &str) -> Result<SignedIn> {
+    pub async fn sign_in(&self, username: &str, password: &str, from: IpAddr) -> Result<SignedIn> {
         self.sessions.allow(PlayerKind::Account)?;
         let account = self.usernames.find(username, MAX_SPELLINGS).await?;
-        let hash = account.as_ref().map(|account| account.record.password_hash.as_str());
-        self.check_password(username, password, hash).await?;
+        self.check_password(username, password, account.as_ref().map(|account| &*account.record), from).await?;
         let account = account.ok_or_else(wrong_credentials)?;
         let generation = account.record.session_generation;
         let credentials = self.sessions.credentials(account.id, generation, StartedBy::Player).await?;
         self.usernames.claim_plain(&account.record.username, account.id).await?;
-        self.sessions.add(&account, &credentials, wrong_credentials).await?;
+        let address = KnownAddress::new(username, from, true);
+        self.sessions.add(&account, &credentials, Some(address), wrong_credentials).await?;
         Ok(credentials.hand_out(account.record))
+    }
+
+    /// Gives the one session that is left. The caller then has the end of the others enforced.
+    pub async fn change_password(&self, id: PlayerId, old: &str, new: &str, from: IpAddr) -> Result<pb::Session> {
+        let before = self.records.caller(id).await?.record;
+        if before.kind() != PlayerKind::Account {
+            return Err(Refusal::new(ErrorReason::AccountRequired, "only an account of this server has a password"));
+        }
+        self.sessions.allow(PlayerKind::Account)?;
+        passwords::check(new).map_err(|refusal| Refusal { sentence: format!("new_password: {refusal}"), ..refusal })?;
+        self.check_password(&before.username, old, Some(&before), from).await?;
+        let hash = self.hash(new).await?;
+        let changing = self.records.update(id, |draft| {
+            if draft.record.password_hash == before.password_hash {
+                draft.record.set_password(hash.clone());
+                draft.save_even_if_full();
+            }
+            // The hash is salted, so it tells this call's change from any other.
+            let changed = Profile::new(id, Arc::new(draft.record.clone()));
+            (draft.record.password_hash == hash).then_some(changed).ok_or_else(wrong_credentials)
+        });
+        let account = changing.await?;
+        let credentials = self.sessions.credentials(id, account.record.session_generation, StartedBy::Player).await?;
+        let address = KnownAddress::new(&before.username, from, true);
+        self.sessions.add(&account, &credentials, Some(address), wrong_credentials).await?;
+        Ok(credentials.hand_out(account.record).1)
     }
 
     pub(super) async fn hash(&self, password: &str) -> Result<String> {
@@ -87,16 +117,16 @@ impl Accounts {
         throttle::forgive(self.records.store(), spelling::plain_id(username)).await
     }
 
-    /// Hashes alike, and gives the same answer, for an unknown name (no `hash`) and for a wrong password.
-    pub(super) async fn check_password(&self, username: &str, password: &str, hash: Option<&str>) -> Result<()> {
+    /// Hashes alike, and gives the same answer, for an unknown name (no `account`) and for a wrong password.
+    pub(super) async fn check_password(&self, username: &str, password: &str, account: Option<&PlayerRecord>, from: IpAddr) -> Result<()> {
         // The turn comes first, so that right passwords which merely wait for theirs are not charged meanwhile.
         let turn = self.hashers.turn().await?;
-        let name = spelling::plain_id(username);
-        throttle::charge(self.records.store(), name).await?;
-        if !turn.verify(password, hash).await? {
+        let allowance = known_addresses::allowance(username, account, from);
+        throttle::charge(self.records.store(), allowance).await?;
+        if !turn.verify(password, account.map(|account| account.password_hash.as_str())).await? {
             return Err(wrong_credentials());
         }
-        throttle::refund(self.records.store(), name).await
+        throttle::refund(self.records.store(), allowance).await
     }
 }
 

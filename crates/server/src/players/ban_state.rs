@@ -28,6 +28,12 @@ impl PlayerRecord {
         self.ban_in_force().map_or(Ok(()), |ban| Err(errors::banned(ban.until)))
     }
 
+    /// Whoever knew the old one loses its sessions, and its address is no longer known.
+    pub(super) fn set_password(&mut self, hash: String) {
+        (self.password_hash, self.addresses) = (hash, Vec::new());
+        self.end_sessions();
+    }
+
     /// Ends every session, and once that is enforced every access token too.
     pub(super) fn end_sessions(&mut self) {
         self.sessions.clear();

@@ -3,6 +3,7 @@
 //! One commit turns the record into a tombstone without names, password, sessions or ratings. The tombstone lists what
 //! other records still hold of the player, and goes once those are swept.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -50,7 +51,7 @@ pub(crate) trait DeletionListener: Send + Sync {
 }
 
 pub(crate) struct Deletions {
-    listener: Option<Arc<dyn DeletionListener>>,
+    listeners: Vec<Arc<dyn DeletionListener>>,
     revocations: Arc<Revocations>,
     records: Arc<Repository>,
     accounts: Arc<Accounts>,
@@ -64,13 +65,13 @@ impl Deletions {
         records: Arc<Repository>,
         accounts: Arc<Accounts>,
         revocations: Arc<Revocations>,
-        listener: Option<Arc<dyn DeletionListener>>,
+        listeners: Vec<Arc<dyn DeletionListener>>,
     ) -> Self {
         let (friends, usernames) = (Friends::new(records.clone()), Usernames::new(records.clone()));
-        Self { listener, revocations, records, accounts, friends, usernames, sweeps: Semaphore::new(SWEEPS_AT_ONCE) }
+        Self { listeners, revocations, records, accounts, friends, usernames, sweeps: Semaphore::new(SWEEPS_AT_ONCE) }
     }
 
-    pub async fn delete(&self, id: PlayerId, password: &str, matches: &dyn Unseat) -> Result<()> {
+    pub async fn delete(&self, id: PlayerId, password: &str, from: IpAddr, matches: &dyn Unseat) -> Result<()> {
         let mut record = self.records.read(id).await?;
         // A loop, as a guest can become an account meanwhile.
         while record.deletion.is_none() {
@@ -78,7 +79,7 @@ impl Deletions {
                 return Err(errors::deleted());
             }
             if !record.password_hash.is_empty() {
-                self.accounts.check_password(&record.username, password, Some(&record.password_hash)).await?;
+                self.accounts.check_password(&record.username, password, Some(&record), from).await?;
             }
             let erasing = self.records.update(id, |draft| {
                 if draft.record.exists() && draft.record.password_hash == record.password_hash {
@@ -129,7 +130,7 @@ impl Deletions {
         let friends = tombstone.links.iter().map(|link| link.player.clone()).collect();
         let friends = sweep(friends, |friend| self.friends.unlink(PlayerId(friend), id)).await?;
         let done = matches.forget(id).await? && claims.is_empty() && friends.is_empty();
-        if let Some(listener) = self.listener.as_ref().filter(|_| !deletion.swept) {
+        for listener in self.listeners.iter().filter(|_| !deletion.swept) {
             listener.deleted(id, tombstone.subject.as_ref(), deletion.time).await?;
         }
         let finishing = self.records.update(id, |draft| {

@@ -1,4 +1,4 @@
-//! What a studio's backend does to a player's profile: making one for a user of its own, and changing one.
+//! Changing a player's profile, and making one for a user of the studio's own.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -122,8 +122,7 @@ impl Editor {
                 record.display_name = name.as_ref().unwrap_or(&record.display_name).clone();
             }
             if let Some(hash) = hash.as_ref().filter(|&hash| *hash != record.password_hash) {
-                record.password_hash.clone_from(hash);
-                record.end_sessions();
+                record.set_password(hash.clone());
             }
             draft.save();
             Ok(Profile::new(id, Arc::new(draft.record.clone())))

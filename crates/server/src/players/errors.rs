@@ -22,3 +22,7 @@ pub(super) fn banned(until: Millis) -> Refusal {
 pub(crate) fn not_found() -> Refusal {
     Refusal::new(ErrorReason::PlayerNotFound, "no player has this id; GetPlayer finds the id for a username")
 }
+
+pub(crate) fn own_id() -> Refusal {
+    Refusal::invalid("player_id is the caller's own; name another player")
+}

@@ -53,23 +53,27 @@ impl Friends {
             Some(Friendship::Mutual) => Friendship::Mutual,
             Some(_) => Friendship::Sent,
         };
-        Ok(pb::Friend { player: Some(player), friendship: friendship.into() })
+        Ok(pb::Friend { player: Some(player), friendship: friendship.into(), online: false })
     }
 
     pub async fn remove(&self, caller: PlayerId, typed: &str) -> Result<()> {
         self.records.caller(caller).await?;
-        let other = profile::parse_id(typed)?;
-        let removed = self.change(caller.min(other), caller.max(other), |_| Friendship::Unspecified).await;
-        self.unlink_if_corrupt(removed.map(drop), caller, other).await
+        self.end(caller, profile::parse_id(typed)?).await
+    }
+
+    pub(super) async fn end(&self, own: PlayerId, other: PlayerId) -> Result<()> {
+        let removed = self.change(own.min(other), own.max(other), |_| Friendship::Unspecified).await;
+        self.unlink_if_corrupt(removed.map(drop), own, other).await
     }
 
     /// Checks that both players exist and have room, and gives the other one.
     async fn check_add(&self, caller: PlayerId, typed: &str) -> Result<(PlayerId, pb::Player)> {
-        let own = self.records.caller(caller).await?.record;
-        let other = profile::parse_id(typed)?;
+        let (own, other) = (self.records.caller(caller).await?, profile::parse_id(typed)?);
         if other == caller {
-            return Err(Refusal::invalid("player_id is the caller's own; name another player"));
+            return Err(errors::own_id());
         }
+        own.refuse_own_block(other)?;
+        let own = own.record;
         let theirs = self.records.profile(other).await?.ok_or_else(errors::not_found)?;
         let wanted = added(own.friendship(other));
         if !own.has_room(other, wanted) {
@@ -237,8 +241,9 @@ impl PlayerRecord {
             Friendship::Received => (&[Friendship::Received], MAX_REQUESTS),
             Friendship::Sent | Friendship::Mutual => (&[Friendship::Sent, Friendship::Mutual], MAX_FRIENDS),
         };
-        alike.contains(&self.friendship(other))
-            || self.links.iter().filter(|link| alike.contains(&link.friendship())).count() < most
+        // The hidden requests of blocked players take no room, and are bounded by the limit on blocks.
+        let counts = |link: &&FriendLink| alike.contains(&link.friendship()) && !self.blocks(&link.player);
+        alike.contains(&self.friendship(other)) || self.links.iter().filter(counts).count() < most
     }
 }
 

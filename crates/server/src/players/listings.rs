@@ -1,4 +1,5 @@
-//! Pages of players: a game's leaders, and a player's friends. Both pass over those who are deleted or unreadable.
+//! Pages of players: a game's leaders, and a player's friends and blocks. The first two pass over those who are
+//! deleted or unreadable.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -47,8 +48,34 @@ impl Listings {
         Ok(found.into_iter().map(|(player, how)| friend(player, how)).collect())
     }
 
-    pub async fn leaders(&self, game_id: &str, size: i32, token: &str) -> Result<pb::ListLeadersResponse> {
-        let page = Page::new(ratings::ranking_index(game_id), size, token)?;
+    /// One who is deleted is listed by its id, so that its place can be freed.
+    pub async fn blocked(&self, caller: PlayerId, size: i32, token: &str) -> Result<pb::ListBlockedResponse> {
+        let (profile, page) = (self.records.caller(caller).await?, Page::new(format!("blocks of {caller}"), size, token)?);
+        let rest = profile.blocked().map(PlayerId::to_bytes).filter(|id| *id > page.after);
+        let mut ids: Vec<_> = rest.take(page.size + 1).collect();
+        let next_page_token = page.cut(&mut ids);
+        let ids: Vec<_> = ids.iter().filter_map(|id| PlayerId::from_bytes(id)).collect();
+        let players = stream::iter(ids).map(|id| self.public_or_bare(id)).buffered(READS_AT_ONCE).try_collect().await?;
+        Ok(pb::ListBlockedResponse { players, next_page_token })
+    }
+
+    /// A player as others see it; one who is deleted or unreadable has only its id.
+    pub async fn public_or_bare(&self, id: PlayerId) -> Result<pb::Player> {
+        let profile = skip_unreadable(self.records.profile(id).await)?;
+        Ok(profile.map_or_else(|| pb::Player { id: id.to_string(), ..Default::default() }, |profile| profile.public()))
+    }
+
+    /// The first page begins at `start`, if that is given.
+    pub async fn leaders(&self, game_id: &str, size: i32, token: &str, start: Option<&Profile>) -> Result<pb::ListLeadersResponse> {
+        let mut page = Page::new(ratings::ranking_index(game_id), size, token)?;
+        if let Some(start) = start.filter(|_| token.is_empty()) {
+            let Some(rating) = start.record.ratings.iter().find(|rating| rating.game_id == game_id) else {
+                return Ok(pb::ListLeadersResponse::default());
+            };
+            // Without its last byte, the member sorts just before itself.
+            page.after = ratings::rank(start.id, rating).member.into();
+            page.after.pop();
+        }
         let key = ids::derive("leaders", &[game_id.as_bytes(), &page.size.to_be_bytes(), &page.after]);
         self.leaders.get(key, self.read_leaders(game_id, &page)).await
     }
@@ -72,6 +99,11 @@ impl Listings {
             (Reverse(rating.map(|rating| rating.value)), player.id.clone())
         });
         players.dedup_by(|one, other| one.id == other.id);
+        let ahead = if page.after.is_empty() { 0 } else { self.records.store().count_up_to(&index[0], &page.after).await? };
+        for (rank, player) in (ahead + 1..).zip(&mut players) {
+            let ratings = player.ratings.iter_mut().filter(|rating| rating.game_id == game_id);
+            ratings.for_each(|rating| rating.rank = rank.try_into().unwrap_or(u32::MAX));
+        }
         Ok(pb::ListLeadersResponse { players, next_page_token: last.map(|last| page.token(&last)).unwrap_or_default() })
     }
 
@@ -95,5 +127,5 @@ impl Listings {
 }
 
 fn friend(player: pb::Player, friendship: pb::Friendship) -> pb::Friend {
-    pb::Friend { player: Some(player), friendship: friendship.into() }
+    pb::Friend { player: Some(player), friendship: friendship.into(), online: false }
 }

@@ -1,4 +1,4 @@
-//! Who is calling: guests, accounts, a studio's identities, friends and ratings.
+//! Who is calling: guests, accounts, a studio's identities, friends, blocks and ratings.
 //!
 //! A commit is atomic for one record, and a replica can die between any two. So work that crosses records (a sign-up,
 //! a friendship, a deletion) is first written into one player's record, which makes that record due. The call then
@@ -7,6 +7,8 @@
 mod accounts;
 mod ban_state;
 mod bans;
+mod block_list;
+mod blocks;
 mod claims;
 mod deletion;
 mod draft;
@@ -17,6 +19,7 @@ mod issuer;
 mod jwk;
 mod key_set;
 mod keyring;
+mod known_addresses;
 mod listings;
 mod names;
 mod passwords;
@@ -47,11 +50,12 @@ use parlor_store::Store;
 use self::accounts::Accounts;
 use self::bans::Bans;
 pub(crate) use self::bans::NewBan;
+use self::blocks::Blocks;
 use self::deletion::Deletions;
 pub(crate) use self::deletion::{DeletionListener, Unseat};
 use self::editing::Editor;
 pub(crate) use self::editing::{Edit, User};
-pub(crate) use self::errors::not_found;
+pub(crate) use self::errors::{not_found, own_id};
 use self::friends::Friends;
 use self::listings::Listings;
 pub(crate) use self::profile::{Profile, parse_id};
@@ -71,6 +75,7 @@ use crate::jobs::Jobs;
 pub(crate) struct Players {
     pub accounts: Arc<Accounts>,
     pub bans: Bans,
+    pub blocks: Blocks,
     pub deletions: Deletions,
     pub editor: Editor,
     pub friends: Friends,
@@ -87,7 +92,7 @@ impl Players {
     pub async fn open(
         store: Arc<dyn Store>,
         settings: Settings,
-        listener: Option<Arc<dyn DeletionListener>>,
+        listeners: Vec<Arc<dyn DeletionListener>>,
     ) -> std::result::Result<Self, OpenError> {
         settings.check()?;
         let records = Arc::new(Repository::new(store, settings.guest_retention));
@@ -97,7 +102,8 @@ impl Players {
         let revocations = tokens.revocations.clone();
         Ok(Self {
             bans: Bans { records: records.clone(), revocations: revocations.clone() },
-            deletions: Deletions::new(records.clone(), accounts.clone(), revocations.clone(), listener),
+            deletions: Deletions::new(records.clone(), accounts.clone(), revocations.clone(), listeners),
+            blocks: Blocks::new(records.clone()),
             editor: Editor { records: records.clone(), accounts: accounts.clone() },
             friends: Friends::new(records.clone()),
             listings: Listings::new(records.clone()),
@@ -173,7 +179,9 @@ impl Players {
         table: &[(Skill, u32)],
         seat: usize,
     ) -> Result<Option<i32>> {
-        ratings::count(&self.records, id, source, game_id, |skill| skill.after(table, seat)).await
+        let others = table.iter().enumerate().filter(|&(other, _)| other != seat);
+        let result = others.map(|(_, (_, place))| place).min().cmp(&table.get(seat).map(|(_, place)| place));
+        ratings::count(&self.records, id, source, game_id, result, |skill| skill.after(table, seat)).await
     }
 
     /// Drops the note that `source` was counted, as that match is being deleted.
@@ -204,6 +212,7 @@ impl Players {
         self.bans.enforce(id, matches).await?;
         self.deletions.expire_guest(id).await?;
         self.friends.copy_pending(id).await?;
+        self.blocks.finish(id).await?;
         self.deletions.finish(id, matches).await
     }
 }

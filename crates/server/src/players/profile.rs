@@ -35,10 +35,36 @@ impl Profile {
         self.record.ratings.iter().find(|rating| rating.game_id == game_id).map_or(Skill::START, GameRating::skill)
     }
 
-    /// Friends and open requests, both ways, in the order of their ids.
+    /// Friends and open requests, both ways, in the order of their ids. Those whom the player blocks are left out.
     pub fn friends(&self) -> impl Iterator<Item = (PlayerId, pb::Friendship)> + '_ {
         let links = self.record.links.iter().filter(|link| link.friendship() != pb::Friendship::Unspecified);
+        let links = links.filter(|link| !self.record.blocks(&link.player));
         links.filter_map(|link| Some((PlayerId::from_bytes(&link.player)?, link.friendship())))
+    }
+
+    /// Those whom the player blocks, in the order of their ids.
+    pub fn blocked(&self) -> impl Iterator<Item = PlayerId> + '_ {
+        self.record.blocked.iter().filter_map(|id| PlayerId::from_bytes(id))
+    }
+
+    pub fn blocks(&self, other: PlayerId) -> bool {
+        self.record.blocks(other.as_bytes())
+    }
+
+    /// Whether either blocks the other.
+    pub fn is_kept_from(&self, other: &Self) -> bool {
+        self.blocks(other.id) || other.blocks(self.id)
+    }
+
+    /// Refuses to approach a player whom this one blocks. It tells the caller only what it has done itself.
+    pub fn refuse_own_block(&self, other: PlayerId) -> Result<()> {
+        let sentence = "player_id is on your own list of ListBlocked; call UnblockPlayer first";
+        if self.blocks(other) { Err(Refusal::invalid(sentence)) } else { Ok(()) }
+    }
+
+    /// When it last signed in from each address that is remembered.
+    pub fn sign_in_times(&self) -> impl Iterator<Item = Millis> + '_ {
+        self.record.addresses.iter().map(|address| address.time)
     }
 
     pub fn public(&self) -> pb::Player {
@@ -46,6 +72,10 @@ impl Profile {
             game_id: rating.game_id.clone(),
             value: rating.skill().rating(),
             matches: rating.matches,
+            wins: rating.wins,
+            draws: rating.draws,
+            losses: rating.losses,
+            rank: 0,
         };
         pb::Player {
             id: self.id.to_string(),

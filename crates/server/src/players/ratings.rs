@@ -1,5 +1,7 @@
 //! Counts each rated result once, and keeps each game's ranking: an index in every partition.
 
+use std::cmp::Ordering;
+
 use bytes::Bytes;
 use parlor_store::IndexEntry;
 
@@ -51,12 +53,13 @@ async fn notes(records: &Repository, id: PlayerId, source: MatchId) -> Result<Ve
 }
 
 /// Applies `change` to the player's skill, unless `source` has been counted already. Gives the points that it won or
-/// lost by `source`, if that is known.
+/// lost by `source`, if that is known. `result` is how it did against the best of the others.
 pub(super) async fn count(
     records: &Repository,
     id: PlayerId,
     source: MatchId,
     game_id: &str,
+    result: Ordering,
     change: impl Fn(Skill) -> Option<Skill>,
 ) -> Result<Option<i32>> {
     let (note, find_notes) = (counted(id, source), || notes(records, id, source));
@@ -72,8 +75,14 @@ pub(super) async fn count(
         let old = ratings.iter().find(|rating| rating.game_id == game_id).cloned();
         let before = old.as_ref().map_or(Skill::START, GameRating::skill);
         let Skill { mean, uncertainty } = change(before).ok_or_else(|| Refusal::corrupt(source.key()))?;
-        let matches = old.as_ref().map_or(0, |old| old.matches).saturating_add(1);
-        let new = GameRating { game_id: game_id.to_owned(), skill: Some(stored::Skill { mean, uncertainty }), matches };
+        let skill = Some(stored::Skill { mean, uncertainty });
+        let mut new = GameRating { game_id: game_id.to_owned(), skill, ..old.clone().unwrap_or_default() };
+        let tally = match result {
+            Ordering::Greater => &mut new.wins,
+            Ordering::Equal => &mut new.draws,
+            Ordering::Less => &mut new.losses,
+        };
+        (*tally, new.matches) = (tally.saturating_add(1), new.matches.saturating_add(1));
         ratings.retain(|rating| rating.game_id != game_id);
         ratings.insert(ratings.partition_point(|rating| *rating.game_id < *game_id), new.clone());
         if let Some(old) = old {

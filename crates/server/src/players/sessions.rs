@@ -11,7 +11,7 @@ use super::errors::invalid_token;
 use super::profile::Profile;
 use super::repository::Repository;
 use super::settings::Settings;
-use super::stored::{PlayerKind, PlayerRecord, SessionRecord};
+use super::stored::{KnownAddress, PlayerKind, PlayerRecord, SessionRecord};
 use super::tokens::{AccessToken, REFRESH_PREFIX, Tokens};
 use super::{names, verified};
 use crate::base::clock::{self, Millis};
@@ -135,18 +135,19 @@ impl Sessions {
         let credentials = self.credentials(player.id, player.record.session_generation, StartedBy::Backend).await?;
         let ended =
             || Refusal::new(ErrorReason::StoreUnavailable, "the player has just changed; send the same request again");
-        self.add(player, &credentials, ended).await?;
+        self.add(player, &credentials, None, ended).await?;
         Ok(credentials.session())
     }
 
     /// Stores a new session, unless the player's sessions have been ended since `player` was read.
-    pub(super) async fn add(&self, player: &Profile, new: &Credentials, ended: fn() -> Refusal) -> Result<()> {
+    pub(super) async fn add(&self, player: &Profile, new: &Credentials, from: Option<KnownAddress>, ended: fn() -> Refusal) -> Result<()> {
         let adding = self.records.update(player.id, |draft| {
             draft.record.refuse_if_banned()?;
             if !draft.record.exists() || draft.record.session_generation != player.record.session_generation {
                 return Err(ended());
             }
             draft.record.use_session(new.stored(), new.expiry());
+            from.iter().for_each(|address| draft.record.remember(address.clone()));
             draft.save();
             Ok(())
         });

@@ -17,16 +17,33 @@ use crate::base::refusal::{Refusal, Result};
 
 pub(super) const THROTTLE: Kind = Kind('f');
 
-const FREE_ATTEMPTS: u64 = 10;
 /// How long it takes for one wrong password to be forgiven.
 const COST: Millis = 60_000;
 
-pub(super) async fn charge(store: &dyn Store, username: Uuid) -> Result<()> {
-    adjust(store, username, charged).await
+/// A count of wrong passwords: a username's, or that of one of its known addresses.
+#[derive(Clone, Copy)]
+pub(super) struct Allowance {
+    id: Uuid,
+    free_attempts: u64,
 }
 
-pub(super) async fn refund(store: &dyn Store, username: Uuid) -> Result<()> {
-    adjust(store, username, |debt| Ok(debt.saturating_sub(COST))).await
+impl Allowance {
+    pub fn usual(id: Uuid) -> Self {
+        Self { id, free_attempts: 10 }
+    }
+
+    /// More than any person mistypes. It is still bounded, as a guesser may share the owner's address.
+    pub fn generous(id: Uuid) -> Self {
+        Self { id, free_attempts: 100 }
+    }
+}
+
+pub(super) async fn charge(store: &dyn Store, allowance: Allowance) -> Result<()> {
+    adjust(store, allowance.id, |debt| charged(debt, allowance.free_attempts)).await
+}
+
+pub(super) async fn refund(store: &dyn Store, allowance: Allowance) -> Result<()> {
+    adjust(store, allowance.id, |debt| Ok(debt.saturating_sub(COST))).await
 }
 
 pub(super) async fn forgive(store: &dyn Store, username: Uuid) -> Result<()> {
@@ -39,8 +56,8 @@ pub(super) async fn expire(store: &dyn Store, username: Uuid) -> Result<()> {
 }
 
 /// The debt after one more attempt. A debt is the time until all attempts are forgiven.
-fn charged(debt: Millis) -> Result<Millis> {
-    match debt.saturating_sub((FREE_ATTEMPTS - 1) * COST) {
+fn charged(debt: Millis, free_attempts: u64) -> Result<Millis> {
+    match debt.saturating_sub((free_attempts - 1) * COST) {
         0 => Ok(debt + COST),
         wait => {
             let sentence = format!("too many wrong passwords for this username; wait {} s", wait.div_ceil(1000));
@@ -49,7 +66,7 @@ fn charged(debt: Millis) -> Result<Millis> {
     }
 }
 
-async fn adjust(store: &dyn Store, username: Uuid, change: fn(Millis) -> Result<Millis>) -> Result<()> {
+async fn adjust(store: &dyn Store, username: Uuid, change: impl Fn(Millis) -> Result<Millis>) -> Result<()> {
     records::update(store, &THROTTLE.key(username), |loaded: &mut Loaded<SignInThrottle>| {
         let now = clock::now();
         let before = loaded.value.as_ref().map_or(0, |throttle| throttle.clear_time.saturating_sub(now));
@@ -72,6 +89,7 @@ mod tests {
 
     #[test]
     fn ten_attempts_are_free_and_then_one_a_minute() {
+        let charged = |debt| charged(debt, Allowance::usual(Uuid::nil()).free_attempts);
         let debt = (0..10).try_fold(0, |debt, _| charged(debt)).unwrap();
         assert_eq!(charged(debt).unwrap_err().retry_after, Some(Duration::from_secs(60)));
         assert!(charged(debt - 59_999).is_err());

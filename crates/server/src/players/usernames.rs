@@ -200,6 +200,7 @@ impl PlayerRecord {
         }
         self.username = sign_up.username;
         self.password_hash = sign_up.password_hash;
+        self.addresses = sign_up.address.into_iter().collect();
         self.use_session(sign_up.session.unwrap_or_default(), sign_up.active_until);
     }
 }

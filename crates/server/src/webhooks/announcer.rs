@@ -1,19 +1,21 @@
-//! Turns what has happened to a match or a player into a delivery.
+//! Turns what has happened to a match or a player, or a report, into a delivery.
 
 use std::sync::Arc;
 
 use futures_util::future::try_join_all;
 use parlor_engine::Seat;
 use parlor_proto::admin::v1::{WebhookData, WebhookPlayer};
+use uuid::Uuid;
 
 use super::event_type::EventType;
 use super::sender::{Event, Sender};
 use crate::base::clock::Millis;
-use crate::base::ids::{self, PlayerId};
+use crate::base::ids::{self, MatchId, PlayerId};
 use crate::base::refusal::{Result, skip_unreadable};
 use crate::matches::model::{Announcement, Match, Topic};
-use crate::matches::{Announcer, views};
+use crate::matches::{Announcer, Repository, views};
 use crate::players::{DeletionListener, Players, Profile, Subject};
+use crate::reports::ReportListener;
 
 pub(crate) struct MatchAnnouncer {
     pub sender: Arc<Sender>,
@@ -43,7 +45,7 @@ impl Announcer for MatchAnnouncer {
             let profile = skip_unreadable(self.players.profile(player).await)?;
             Result::Ok(shown(player, profile.as_ref().and_then(Profile::subject), seat))
         }));
-        let data = WebhookData { r#match: Some(views::for_webhook(table)), players: players.await? };
+        let data = WebhookData { r#match: Some(views::for_webhook(table)), players: players.await?, ..Default::default() };
         self.sender.submit(id, Event { kind, time, data, turn_since }).await
     }
 }
@@ -52,9 +54,29 @@ impl Announcer for MatchAnnouncer {
 impl DeletionListener for Sender {
     async fn deleted(&self, player: PlayerId, subject: Option<&Subject>, time: Millis) -> Result<()> {
         let (kind, data) =
-            (EventType::PlayerDeleted, WebhookData { r#match: None, players: vec![shown(player, subject, None)] });
+            (EventType::PlayerDeleted, WebhookData { players: vec![shown(player, subject, None)], ..Default::default() });
         let id = ids::derive(kind.name(), &[player.as_bytes(), &time.to_be_bytes()]);
         self.submit(id, Event { kind, time, data, turn_since: 0 }).await
+    }
+}
+
+pub(crate) struct ReportAnnouncer {
+    pub sender: Arc<Sender>,
+    pub players: Arc<Players>,
+    pub matches: Arc<Repository>,
+}
+
+#[async_trait::async_trait]
+impl ReportListener for ReportAnnouncer {
+    async fn reported(&self, id: Uuid, players: [PlayerId; 2], table: Option<MatchId>, time: Millis) -> Result<()> {
+        let table = if let Some(id) = table { skip_unreadable(self.matches.find(id).await)? } else { None };
+        let mut data = WebhookData { r#match: table.as_deref().map(views::for_webhook), players: Vec::new(), report_id: id.to_string() };
+        for player in players {
+            let (profile, seat) = (skip_unreadable(self.players.profile(player).await)?, table.as_ref().and_then(|it| it.seat_of(player)));
+            data.players.push(shown(player, profile.as_ref().and_then(Profile::subject), seat));
+        }
+        let kind = EventType::PlayerReported;
+        self.sender.submit(ids::derive(kind.name(), &[id.as_bytes()]), Event { kind, time, data, turn_since: 0 }).await
     }
 }
 

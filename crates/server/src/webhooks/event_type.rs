@@ -10,6 +10,7 @@ pub(super) enum EventType {
     TurnWaiting,
     InvitationCreated,
     PlayerDeleted,
+    PlayerReported,
 }
 
 impl EventType {
@@ -21,13 +22,14 @@ impl EventType {
             Self::TurnWaiting => "turn.waiting",
             Self::InvitationCreated => "invitation.created",
             Self::PlayerDeleted => "player.deleted",
+            Self::PlayerReported => "player.reported",
         }
     }
 }
 
 impl ValueEnum for EventType {
     fn value_variants<'a>() -> &'a [Self] {
-        &[Self::MatchStarted, Self::MatchEnded, Self::TurnWaiting, Self::InvitationCreated, Self::PlayerDeleted]
+        &[Self::MatchStarted, Self::MatchEnded, Self::TurnWaiting, Self::InvitationCreated, Self::PlayerDeleted, Self::PlayerReported]
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {

@@ -15,7 +15,7 @@ mod settings;
 mod signature;
 mod stored;
 
-pub(crate) use announcer::MatchAnnouncer;
+pub(crate) use announcer::{MatchAnnouncer, ReportAnnouncer};
 pub(crate) use backlog::Backlog;
 pub(crate) use dispatcher::Dispatcher;
 pub(crate) use sender::Sender;

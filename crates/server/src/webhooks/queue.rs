@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use parlor_store::{Change, Commit, Due, IndexEntry, Outcome, Store, Version};
+use parlor_store::{Commit, Due, IndexEntry, Outcome, Store};
 use uuid::Uuid;
 
 use super::event_type::EventType;
@@ -93,10 +93,9 @@ impl Queue {
         old.retain(|entry| !kept.contains(entry));
         let due = Due::At(delivery.retry_until + KEEP_FOR);
         let commit = Commit { unindex: old, index: new, due, cleanup: true, ..slot.loaded.put(&delivery) };
-        let version = version_of(&commit);
-        let committed = self.0.commit(commit).await? == Outcome::Committed;
+        let committed = self.0.commit(commit.clone()).await? == Outcome::Committed;
         if committed {
-            (slot.loaded.version, slot.loaded.value) = (version, Some(delivery));
+            slot.loaded.assume(&commit, delivery);
         }
         Ok(committed)
     }
@@ -127,8 +126,4 @@ impl Queue {
         let indexes: Vec<_> = indexes.iter().map(|&index| index.to_owned()).collect();
         Ok(self.0.range_everywhere(&indexes, after, limit).await?)
     }
-}
-
-fn version_of(commit: &Commit) -> Option<Version> {
-    if let Change::Put { version, .. } = commit.change { Some(version) } else { None }
 }

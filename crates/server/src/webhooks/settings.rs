@@ -32,8 +32,8 @@ pub(crate) struct Settings {
     #[arg(long, env = "PARLOR_WEBHOOK_SECRET_FILE", value_name = "FILE")]
     webhook_secret_file: Option<PathBuf>,
 
-    /// Which to send, with commas between them: match.started, match.ended, turn.waiting, invitation.created or
-    /// player.deleted. Without this, all
+    /// Which to send, with commas between them: match.started, match.ended, turn.waiting, invitation.created,
+    /// player.deleted or player.reported. Without this, all
     #[arg(long, env = "PARLOR_WEBHOOK_EVENTS", value_name = "TYPES", value_delimiter = ',', value_parser = event_type)]
     webhook_events: Vec<EventType>,
 
@@ -58,6 +58,7 @@ pub(crate) struct Config {
     pub(super) max_backlog: u64,
     pub interests: Interests,
     pub deletions: bool,
+    pub reports: bool,
 }
 
 impl Settings {
@@ -82,7 +83,8 @@ impl Settings {
             turn_reminder: wants(EventType::TurnWaiting).then(|| millis(self.turn_reminder)),
         };
         let (timeout, max_backlog) = (self.webhook_timeout, self.webhook_backlog as u64);
-        Ok(Some(Config { url, signer, timeout, max_backlog, interests, deletions: wants(EventType::PlayerDeleted) }))
+        let (deletions, reports) = (wants(EventType::PlayerDeleted), wants(EventType::PlayerReported));
+        Ok(Some(Config { url, signer, timeout, max_backlog, interests, deletions, reports }))
     }
 }
 

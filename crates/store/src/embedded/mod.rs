@@ -88,7 +88,12 @@ impl Store for Embedded {
 
     async fn count_everywhere(&self, index: &str) -> Result<u64> {
         let index = index.to_owned();
-        measured!("count_everywhere", self.view(move |view| tables::count(view, &index)))
+        measured!("count_everywhere", self.view(move |view| tables::count(view, &index, None)))
+    }
+
+    async fn count_up_to(&self, index: &str, last: &[u8]) -> Result<u64> {
+        let (index, last) = (index.to_owned(), last.to_vec());
+        measured!("count_up_to", self.view(move |view| tables::count(view, &index, Some(&last))))
     }
 
     async fn claim_due(&self, now: u64, lease_until: u64, limit: usize) -> Result<Vec<Claim>> {

@@ -49,10 +49,12 @@ pub(super) fn log(view: &ReadTransaction, key: &Key, from: u32, limit: u32) -> R
     entries.map(|entry| Ok(Bytes::copy_from_slice(entry?.1.value()))).collect()
 }
 
-pub(super) fn count(view: &ReadTransaction, index: &str) -> Result<u64> {
+/// Counts the members up to `last`, or all.
+pub(super) fn count(view: &ReadTransaction, index: &str, last: Option<&[u8]>) -> Result<u64> {
     let (table, next_name, mut count) = (view.open_table(INDEXES)?, format!("{index}\0"), 0);
     for number in Partition::all().map(Partition::number) {
-        for entry in table.range((number, index, &[][..])..(number, &*next_name, &[][..]))? {
+        let end = last.map_or((number, &*next_name, &[][..]), |last| (number, index, last));
+        for entry in table.range((number, index, &[][..])..=end)? {
             count += entry.map(|_| 1)?;
         }
     }

@@ -23,10 +23,14 @@ impl Redis {
         Ok(byte_strings(self.query(partition, index, range).await?))
     }
 
-    pub(super) async fn count(&self, index: &str) -> Result<u64> {
+    /// Counts the members up to `last`, or all.
+    pub(super) async fn count(&self, index: &str, last: Option<&[u8]>) -> Result<u64> {
         let size = |partition| {
             let key = self.context.keys.index(partition, index);
-            self.query(partition, index, move || cmd("ZCARD").arg(&key).take())
+            self.query(partition, index, move || match last {
+                Some(last) => cmd("EVAL").arg(include_str!("scripts/count_up_to.lua")).arg(1).arg(&key).arg(last).take(),
+                None => cmd("ZCARD").arg(&key).take(),
+            })
         };
         let sizes = try_join_all(Partition::all().map(size)).await?;
         Ok(sizes.into_iter().map(|size| if let Value::Int(size) = size { size.unsigned_abs() } else { 0 }).sum())

@@ -168,7 +168,11 @@ impl Store for Redis {
     }
 
     async fn count_everywhere(&self, index: &str) -> Result<u64> {
-        measured!("count_everywhere", self.count(index))
+        measured!("count_everywhere", self.count(index, None))
+    }
+
+    async fn count_up_to(&self, index: &str, last: &[u8]) -> Result<u64> {
+        measured!("count_up_to", self.count(index, Some(last)))
     }
 
     async fn claim_due(&self, now: u64, lease_until: u64, limit: usize) -> Result<Vec<Claim>> {

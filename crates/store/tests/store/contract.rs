@@ -199,6 +199,11 @@ async fn pages_over_all_partitions_are_their_union(store: &dyn Store) {
         let each = join_all(Partition::all().map(|partition| store.range(partition, &index, b"", 1_000))).await;
         let members: Vec<_> = each.into_iter().flat_map(Result::unwrap).collect();
         assert_eq!(store.count_everywhere(&index).await.unwrap(), members.len() as u64);
+        for (count, last) in (1..).zip(&members).step_by(17) {
+            assert_eq!(store.count_up_to(&index, last).await.unwrap(), count);
+            assert_eq!(store.count_up_to(&index, &[&last[..], b"\0"].concat()).await.unwrap(), count);
+        }
+        assert_eq!(store.count_up_to(&index, b"\xff").await.unwrap(), members.len() as u64);
     }
     assert_eq!(store.range_everywhere(&indexes[1..], b"", 1).await.unwrap(), [&1u32.to_be_bytes()[..]]);
     assert!(store.range_everywhere(&indexes, b"", 0).await.unwrap().is_empty());

@@ -9,8 +9,9 @@ use parlor_proto::v1::ErrorReason;
 use super::{Next, Reply};
 use crate::base::refusal::Refusal;
 use crate::edge::call::Call;
-use crate::edge::caller::Caller;
+use crate::edge::caller::{Address, Caller};
 use crate::edge::gate;
+use crate::edge::limits::Class;
 
 pub(in crate::edge) async fn identify(mut call: Box<Call>, mut next: impl Next) -> Reply {
     // Taken out, so that nothing further in can log it.
@@ -30,6 +31,9 @@ pub(in crate::edge) async fn identify(mut call: Box<Call>, mut next: impl Next) 
         }
         // Health and reflection are open on both ports.
         _ => {}
+    }
+    if call.method.class != Class::Move {
+        call.request.extensions_mut().insert(Address(call.address));
     }
     next.call(call).await
 }

@@ -21,6 +21,12 @@ pub(in crate::edge) async fn per_address(call: Box<Call>, mut next: impl Next) -
 pub(in crate::edge) async fn per_player(call: Box<Call>, mut next: impl Next) -> Reply {
     if let (Some(rates), Some(bearer)) = (&call.connection.edge.rates, &call.bearer) {
         rates.player.charge(&bearer.player)?;
+        match call.method.class {
+            Class::Chat => rates.chat.charge(&bearer.player)?,
+            Class::Profile => rates.profile.charge(&bearer.player)?,
+            Class::Report => rates.report.charge(&bearer.player)?,
+            _ => {}
+        }
     }
     next.call(call).await
 }

@@ -15,6 +15,10 @@ pub(in crate::edge) enum Class {
     SignIn,
     /// Holds a player's record, which may have a thousand friends.
     Ordinary,
+    /// These three hold what a player has written, and each has a rate of its own.
+    Chat,
+    Profile,
+    Report,
     /// A stream that follows one record.
     Stream,
     /// A stream that follows a player's matches and friends.
@@ -35,7 +39,17 @@ impl Class {
             "GameService/ListGames" | "MatchService/GetMatch" | "unknown" => Self::Light,
             "PlayerService/CreateGuest" | "PlayerService/CreateAccount" => Self::SignUp,
             "PlayerService/SignIn" => Self::SignIn,
+            "MatchService/SendChat" => Self::Chat,
+            "PlayerService/UpdateProfile" => Self::Profile,
+            "PlayerService/ReportPlayer" => Self::Report,
             "MatchService/CreateMatch"
+            | "MatchService/OfferDraw"
+            | "MatchService/DeclineDraw"
+            | "MatchService/DeclineInvitation"
+            | "MatchService/WithdrawInvitation"
+            | "MatchService/RemovePlayer"
+            | "PlayerService/ChangePassword"
+            | "PlayerService/UnblockPlayer"
             | "MatchService/JoinMatch"
             | "MatchService/StartMatch"
             | "MatchService/AddBot"
@@ -59,7 +73,7 @@ impl Class {
             "MatchService/StreamEvents" | "Health/Watch" => Self::Stream,
             "PlayerService/StreamNotices" => Self::Notices,
             "MatchService/ListMatches" => Self::Listing,
-            "MatchService/ExportMatch" | "AdminService/InspectMatch" | "AdminService/ExportPlayer" => Self::Export,
+            "MatchService/ExportMatch" | "AdminService/InspectMatch" | "AdminService/ExportPlayer" | "AdminService/ListReports" => Self::Export,
             _ => Self::Heavy,
         }
     }
@@ -70,9 +84,9 @@ impl Class {
             Self::Probe | Self::Move | Self::Light | Self::SignUp | Self::SignIn | Self::Stream => {
                 (Pool::Calls, 12 * KIB)
             }
-            Self::Ordinary | Self::Notices => (Pool::Calls, 48 * KIB),
+            Self::Ordinary | Self::Chat | Self::Profile | Self::Notices => (Pool::Calls, 48 * KIB),
             Self::Listing => (Pool::HeavyCalls, 96 * KIB),
-            Self::Heavy => (Pool::HeavyCalls, 512 * KIB),
+            Self::Heavy | Self::Report => (Pool::HeavyCalls, 512 * KIB),
             Self::Export => (Pool::HeavyCalls, 1024 * KIB),
         }
     }
@@ -95,8 +109,8 @@ impl Class {
     pub fn priority(self) -> Priority {
         match self {
             Self::Probe | Self::Move => Priority::High,
-            Self::Light | Self::SignUp | Self::SignIn | Self::Ordinary => Priority::Normal,
-            Self::Stream | Self::Notices | Self::Listing | Self::Heavy | Self::Export => Priority::Low,
+            Self::Light | Self::SignUp | Self::SignIn | Self::Ordinary | Self::Chat | Self::Profile => Priority::Normal,
+            Self::Stream | Self::Notices | Self::Listing | Self::Heavy | Self::Report | Self::Export => Priority::Low,
         }
     }
 }

@@ -15,6 +15,9 @@ use crate::edge::settings::Limits;
 
 pub(in crate::edge) struct Rates {
     pub player: RateLimiter<PlayerId>,
+    pub chat: RateLimiter<PlayerId>,
+    pub profile: RateLimiter<PlayerId>,
+    pub report: RateLimiter<PlayerId>,
     pub address: RateLimiter<IpAddr>,
     pub sign_up: RateLimiter<IpAddr>,
     pub sign_in: RateLimiter<IpAddr>,
@@ -24,6 +27,9 @@ impl Rates {
     pub fn new(limits: &Limits) -> Self {
         Self {
             player: RateLimiter::new(limits.player_rate, "calls by this player"),
+            chat: RateLimiter::new(limits.chat_rate, "chat messages by this player"),
+            profile: RateLimiter::new(limits.profile_rate, "changes to this player's profile"),
+            report: RateLimiter::new(limits.report_rate, "reports by this player"),
             address: RateLimiter::new(limits.address_rate, "calls from this address"),
             sign_up: RateLimiter::new(limits.sign_up_rate, "new players from this address"),
             sign_in: RateLimiter::new(limits.sign_in_rate, "sign-ins from this address"),
@@ -32,7 +38,9 @@ impl Rates {
 
     /// Forgets everyone whose allowance is whole again, so memory follows the recent callers alone.
     pub fn forget_idle(&self) {
-        self.player.forget_idle();
+        for limiter in [&self.player, &self.chat, &self.profile, &self.report] {
+            limiter.forget_idle();
+        }
         for limiter in [&self.address, &self.sign_up, &self.sign_in] {
             limiter.forget_idle();
         }

@@ -27,9 +27,28 @@ pub(crate) enum Command {
         by: PlayerId,
         whom: PlayerId,
     },
+    /// These two end a rematch offer as well.
+    DeclineInvitation(PlayerId),
+    WithdrawInvitation {
+        by: PlayerId,
+        whom: PlayerId,
+    },
+    Remove {
+        by: PlayerId,
+        whom: PlayerId,
+    },
     Leave(PlayerId),
     Resign(PlayerId),
     Move(Submission),
+    /// `seen` is the sequence of the position that the player was looking at, or 0.
+    OfferDraw {
+        by: PlayerId,
+        seen: u32,
+    },
+    DeclineDraw {
+        by: PlayerId,
+        seen: u32,
+    },
     /// Takes the lease on the next bot move, unless another replica has it.
     LeaseBotMove,
     /// A bot's answer to the decision that began with event `since`: the first of `choices` that the game can make.
@@ -40,13 +59,17 @@ pub(crate) enum Command {
     },
     /// Does whatever has come due.
     Tick,
-    /// Notes that a player still waits at a quick table.
+    /// Notes that a player still waits at a quick table or a rematch.
     KeepSeat(PlayerId),
     /// Closes a quick table to newcomers while its players move to another, or with `None` opens it again.
     MergeInto(Option<MatchId>),
     /// Ends a quick table whose players now sit at the other.
     FinishMerge,
-    LinkRematch(MatchId),
+    /// Points to the rematch, or stops doing so once that has `lapsed`.
+    LinkRematch {
+        next: MatchId,
+        lapsed: bool,
+    },
     /// Takes a deleted player's seat and name away.
     Forget(PlayerId),
     /// Seats these at a table that is being opened, and starts it.
@@ -73,11 +96,13 @@ impl Command {
         !matches!(
             self,
             Invite { .. }
+                | DeclineInvitation(_)
+                | WithdrawInvitation { .. }
                 | LeaseBotMove
                 | KeepSeat(_)
                 | MergeInto(_)
                 | FinishMerge
-                | LinkRematch(_)
+                | LinkRematch { .. }
                 | End(_)
                 | ClearOutbox(_)
         )

@@ -1,7 +1,7 @@
 //! The entries of a match's log.
 
 use bytes::Bytes;
-use parlor_engine::Seat;
+use parlor_engine::{Seat, SeatSet};
 use parlor_proto::v1 as pb;
 
 use super::seat::{Occupant, ParticipantId};
@@ -28,6 +28,8 @@ pub(crate) struct Event {
     pub people: Vec<Option<ParticipantId>>,
     /// The earliest deadline afterwards.
     pub deadline: Option<Millis>,
+    /// What each seat's time bank held afterwards; empty without banks.
+    pub banks: Vec<Millis>,
     /// The packed game afterwards, once it has started.
     pub game: Option<Bytes>,
 }
@@ -50,6 +52,11 @@ pub(crate) enum EventKind {
     Forfeited {
         seat: Seat,
         timed_out: bool,
+    },
+    DrawOffersChanged {
+        seat: Seat,
+        change: pb::DrawChange,
+        agreed: SeatSet,
     },
     Ended {
         outcome: pb::Outcome,

@@ -1,7 +1,9 @@
 //! Invite codes: twelve characters of Crockford's base 32, which has no letters that look or sound like digits.
 //!
 //! A code's 60 bits begin with its match's partition, so that its index entry is written in the match's own commit.
-//! The other 54 bits are random.
+//! The other 54 bits are random. A watch code has the same form.
+
+use sha2::{Digest, Sha256};
 
 use crate::base::ids::MatchId;
 
@@ -15,6 +17,12 @@ pub(crate) struct InviteCode(u64);
 impl InviteCode {
     pub fn new(id: MatchId, random: u64) -> Self {
         Self(u64::from(id.partition().number()) << RANDOM_BITS | random >> (u64::BITS - RANDOM_BITS))
+    }
+
+    /// The code for spectators. It follows from the seed, so every match has one, and tells nothing of it.
+    pub fn for_watching(id: MatchId, seed: &[u8; 32]) -> Self {
+        let hash = Sha256::new_with_prefix("watch code").chain_update(seed).finalize();
+        Self::new(id, u64::from_be_bytes(std::array::from_fn(|i| hash[i])))
     }
 
     /// Reads a code as people type it: in any letter case, with spaces or hyphens, and O for 0, I or L for 1.

@@ -38,6 +38,7 @@ impl Match {
     pub fn admits(&self, caller: Option<PlayerId>) -> Admission {
         match (self.settings.access(), caller, self.host()) {
             (pb::Access::Everyone, ..) => Admission::Yes,
+            (_, Some(caller), _) if self.removed.contains(&caller) => Admission::No,
             (_, Some(caller), _) if self.participant(caller).is_some() || self.expects(caller) => Admission::Yes,
             (pb::Access::Friends, Some(_), Some(host)) => Admission::IfFriendOf(host.player),
             _ => Admission::No,

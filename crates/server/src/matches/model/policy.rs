@@ -20,7 +20,7 @@ pub(crate) struct Policy {
 }
 
 impl Policy {
-    /// How often a player who follows a waiting quick table is noted as present.
+    /// How often a player who follows a waiting quick table or rematch is noted as present.
     pub fn presence_period(&self) -> Millis {
         self.quick_patience / 6
     }

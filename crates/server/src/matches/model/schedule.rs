@@ -18,6 +18,12 @@ pub(crate) fn expiry(table: &Match, policy: &Policy, outages: &Outages) -> Milli
     }
 }
 
+/// How often a waiting quick table renews its offer. One that may wait for days slows down once any rating fits it.
+pub(crate) fn queue_period(table: &Match, now: Millis) -> Millis {
+    const MINUTE: Millis = 60_000;
+    if table.seats_need_keeping() || now < table.created + 5 * MINUTE { QUEUE_PERIOD } else { MINUTE }
+}
+
 /// The due time to store, or `None` if the one that is stored, `scheduled`, will do.
 ///
 /// A move usually makes the deadline later. The old timer then stays: when it fires early, it sets itself again. That
@@ -36,7 +42,8 @@ pub(crate) fn next_due(
         table.deadline(),
         table.seats.iter().filter_map(|state| state.reminder_time(policy.interests.turn_reminder)).min(),
         busy.then_some(now + policy.lease),
-        table.is_queued().then(|| unless_sooner(now + QUEUE_PERIOD)),
+        table.is_queued().then(|| unless_sooner(now + queue_period(table, now))),
+        table.seats_need_keeping().then(|| unless_sooner(now + policy.presence_period())).filter(|_| !table.is_queued()),
         // An expiry that waits for follow-ups is covered by their lease.
         Some(expiry(table, policy, outages)).filter(|&expiry| expiry > now || !busy),
     ];

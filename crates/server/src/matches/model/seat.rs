@@ -97,8 +97,18 @@ pub(crate) struct SeatState {
     pub last_move: u32,
     /// How many turns running it has timed out on.
     pub timeouts: u32,
-    /// At a waiting quick table, when its player last showed interest.
+    /// At a waiting quick table or rematch, when its player last showed interest.
     pub last_seen: Option<Millis>,
+    /// Set from the start, at a table with time banks.
+    pub bank: Option<Bank>,
+}
+
+/// A seat's time for the whole match. It runs while a person has to move there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Bank {
+    pub left: Millis,
+    /// The time of the match's last event, or the end of a later outage. It is the same for all seats.
+    pub as_of: Millis,
 }
 
 /// A decision that a seat has to make.
@@ -106,6 +116,7 @@ pub(crate) struct SeatState {
 pub(crate) struct Turn {
     /// The sequence number of the event with which it began.
     pub since: u32,
+    /// By the table's `turn_timeout`.
     pub deadline: Option<Millis>,
     /// The person has timed out, and a bot is finishing the turn.
     pub timed_out: bool,
@@ -146,7 +157,9 @@ impl SeatState {
         }
     }
 
+    /// When its time runs out: that for the decision or that in its bank, whichever comes first.
     pub fn deadline(&self) -> Option<Millis> {
-        self.turn?.deadline
+        let empty = self.person_turn().and(self.bank).map(|bank| bank.as_of.saturating_add(bank.left));
+        self.turn?.deadline.into_iter().chain(empty).min()
     }
 }

@@ -11,12 +11,12 @@ use super::invite_code::InviteCode;
 use super::seat::{Occupant, SeatState};
 use super::state::{Labels, Match, Origin, Outbox, Phase};
 use crate::base::clock::Millis;
-use crate::base::ids::MatchId;
+use crate::base::ids::{MatchId, PlayerId};
 use crate::base::refusal::{Refusal, Result, known_value};
 use crate::games::GameVersion;
 
 const DEFAULT_TURN: Duration = Duration::from_secs(5 * 60);
-const TURN_TIMES: RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_secs(14 * 24 * 3600);
+const CLOCK_TIMES: RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_secs(14 * 24 * 3600);
 
 /// A table that could be opened.
 pub(crate) struct TableSpec {
@@ -67,10 +67,12 @@ impl TableSpec {
     }
 
     /// The same table, with everyone from `old` one seat further on. A bot sits down again, and a person's seat is kept for
-    /// them. A seat that ended open, or whose player is deleted, is open.
-    pub fn rematch_of(self, old: &Match) -> Self {
+    /// them. A seat that ended open, or whose player is deleted, is open. That of a player who is to be `kept_apart` from the
+    /// caller looks the same as any kept one, but is kept for nobody.
+    pub fn rematch_of(self, old: &Match, kept_apart: &[PlayerId]) -> Self {
         let again = |state: &SeatState| match (state.occupant, old.person(state.occupant)) {
             (Occupant::Bot(level), _) => Occupant::Bot(level),
+            (_, Some(person)) if kept_apart.contains(&person.player) => Occupant::Reserved(None),
             (_, Some(person)) if person.name.is_some() => Occupant::Reserved(Some(person.player)),
             _ => Occupant::Empty,
         };
@@ -99,6 +101,8 @@ impl TableSpec {
             seats: self.seats.iter().copied().map(SeatState::new).collect(),
             participants: Vec::new(),
             invited: Vec::new(),
+            removed: Vec::new(),
+            draw_offers: None,
             outbox: Outbox { link_rematch: matches!(self.origin, Origin::RematchOf(_)), ..Outbox::default() },
             bot_lease: None,
             labels: self.labels.clone(),
@@ -114,9 +118,13 @@ fn fill_in(mut settings: pb::TableSettings) -> Result<pb::TableSettings> {
     };
     settings.set_access(access);
 
-    let on_timeout = match (known_value("settings.on_timeout", settings.on_timeout)?, settings.rated) {
+    fill_in_clocks(&mut settings)?;
+
+    let forfeits = settings.rated || settings.time_bank.is_some();
+    let on_timeout = match (known_value("settings.on_timeout", settings.on_timeout)?, forfeits) {
         (pb::OnTimeout::StandIn, true) => {
-            return Err(Refusal::invalid("a rated table takes no stand-ins; leave settings.on_timeout unset"));
+            let table = if settings.rated { "a rated table" } else { "a table with a time_bank" };
+            return Err(Refusal::invalid(format!("{table} takes no stand-ins; leave settings.on_timeout unset")));
         }
         (pb::OnTimeout::Unspecified, true) => pb::OnTimeout::Forfeit,
         (pb::OnTimeout::Unspecified, false) => pb::OnTimeout::StandIn,
@@ -124,17 +132,38 @@ fn fill_in(mut settings: pb::TableSettings) -> Result<pb::TableSettings> {
     };
     settings.set_on_timeout(on_timeout);
 
-    let turn = settings.turn_timeout.map_or(Some(DEFAULT_TURN), |given| {
-        let nanos = u32::try_from(given.nanos).ok().filter(|&nanos| nanos < 1_000_000_000)?;
-        Some(Duration::new(given.seconds.try_into().ok()?, nanos))
-    });
-    let turn = turn.filter(|turn| turn.is_zero() || TURN_TIMES.contains(turn)).ok_or_else(|| {
-        Refusal::invalid("settings.turn_timeout must be from 1 second to 14 days, or zero for no clock")
-    })?;
-    settings.turn_timeout = turn.try_into().ok();
-
     if let Some((min, max)) = settings.min_rating.zip(settings.max_rating).filter(|(min, max)| min > max) {
         return Err(Refusal::invalid(format!("settings.min_rating {min} is above max_rating {max}; swap them")));
     }
     Ok(settings)
+}
+
+fn fill_in_clocks(settings: &mut pb::TableSettings) -> Result<()> {
+    let bank = time("time_bank", settings.time_bank, &CLOCK_TIMES, "from 1 second to 14 days, or zero for no bank")?;
+    let increment = time("increment", settings.increment, &(Duration::ZERO..=*CLOCK_TIMES.end()), "up to 14 days")?;
+    let turn = match settings.turn_timeout {
+        None if bank.is_zero() => DEFAULT_TURN,
+        given => time("turn_timeout", given, &CLOCK_TIMES, "from 1 second to 14 days, or zero for no clock")?,
+    };
+    if bank.is_zero() && !increment.is_zero() {
+        return Err(Refusal::invalid("settings.increment is added to a bank, so set settings.time_bank too"));
+    }
+    let unless_zero = |time: Duration| time.try_into().ok().filter(|_| !time.is_zero());
+    (settings.time_bank, settings.increment) = (unless_zero(bank), unless_zero(increment));
+    settings.turn_timeout = turn.try_into().ok();
+    Ok(())
+}
+
+/// Unset counts as zero, which is always allowed.
+fn time(field: &str, given: Option<prost_types::Duration>, allowed: &RangeInclusive<Duration>, rule: &str) -> Result<Duration> {
+    let given = given.unwrap_or_default();
+    let nanos = u32::try_from(given.nanos).ok().filter(|&nanos| nanos < 1_000_000_000);
+    let time = given.seconds.try_into().ok().zip(nanos).map(|(seconds, nanos)| Duration::new(seconds, nanos));
+    let time = time.filter(|time| time.is_zero() || allowed.contains(time));
+    time.ok_or_else(|| Refusal::invalid(format!("settings.{field} must be {rule}")))
+}
+
+/// Whether filled-in settings have the clock of a table that asks for none in particular.
+pub(crate) fn has_default_clock(settings: &pb::TableSettings) -> bool {
+    settings.time_bank.is_none() && settings.turn_timeout == DEFAULT_TURN.try_into().ok()
 }

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
-use parlor_engine::Seat;
+use parlor_engine::{Seat, SeatSet};
 use parlor_games::{GameError, Rules, Saved};
 use parlor_proto::v1 as pb;
 
 use super::announcement::Announcement;
+use super::draw_offers::DrawOffers;
 use super::event::{Event, EventId};
 use super::invite_code::InviteCode;
-use super::seat::{Occupant, Participant, SeatState, Turn};
+use super::seat::{Bank, Occupant, Participant, SeatState, Turn};
 use crate::base::clock::Millis;
 use crate::base::ids::{MatchId, PlayerId};
 use crate::base::outages::Outages;
@@ -44,6 +45,10 @@ pub(crate) struct Match {
     pub seats: Vec<SeatState>,
     pub participants: Vec<Participant>,
     pub invited: Vec<PlayerId>,
+    /// Those whom the host has removed, and not invited since.
+    pub removed: Vec<PlayerId>,
+    /// `None` until the first offer.
+    pub draw_offers: Option<DrawOffers>,
     pub outbox: Outbox,
     /// Until when one replica has the next bot move to itself.
     pub bot_lease: Option<Millis>,
@@ -90,7 +95,7 @@ pub(crate) enum Phase {
 pub(crate) struct Outbox {
     /// Those whose open matches or rating have yet to be brought up to date.
     pub players: Vec<PlayerId>,
-    /// The match that this is the rematch of has yet to point here.
+    /// The match that this is the rematch of has yet to point here, or to stop doing so if this never started.
     pub link_rematch: bool,
     /// Rises with each addition, so that work on an older state does not count as done.
     pub round: u32,
@@ -125,6 +130,38 @@ impl Match {
     /// Whether it waits in a quick-match queue.
     pub fn is_queued(&self) -> bool {
         self.origin == Origin::Quick && self.is_waiting()
+    }
+
+    /// Whether it waits, and takes the seat of a player who has gone: that player would not notice the start in time.
+    pub fn seats_need_keeping(&self) -> bool {
+        const SLOW: Millis = 60 * 60_000;
+        match self.origin {
+            _ if !self.is_waiting() => false,
+            Origin::Created => false,
+            Origin::Quick => self.turn_time().is_none_or(|time| time < SLOW),
+            Origin::RematchOf(_) => self.turn_time().into_iter().chain(self.bank_time()).any(|time| time < SLOW),
+        }
+    }
+
+    /// Whether it has a result that may not be in all its players' ratings yet.
+    pub fn awaits_ratings(&self) -> bool {
+        self.settings.rated && self.is_over() && self.rating_changes.is_empty() && !self.outbox.players.is_empty()
+    }
+
+    pub fn watch_code(&self) -> InviteCode {
+        InviteCode::for_watching(self.id, &self.seed)
+    }
+
+    /// The seats that want a draw now.
+    pub fn agreed_to_draw(&self) -> SeatSet {
+        self.draw_offers.unwrap_or_default().agreed
+    }
+
+    /// The people who hold a seat, unless they are deleted.
+    pub fn seated(&self) -> impl Iterator<Item = (Seat, PlayerId)> {
+        self.numbered_seats().filter_map(|(seat, state)| {
+            Some((seat, self.person(state.occupant).filter(|person| person.name.is_some())?.player))
+        })
     }
 
     pub fn state(&self) -> pb::MatchState {
@@ -238,17 +275,45 @@ impl Match {
 
     /// The time for each decision, if there is a clock.
     pub fn turn_time(&self) -> Option<Millis> {
-        let time = self.settings.turn_timeout?;
-        let millis = Millis::from(time.seconds as u32) * 1000 + Millis::from(time.nanos as u32) / 1_000_000;
-        (millis != 0).then_some(millis)
+        millis(self.settings.turn_timeout)
+    }
+
+    /// What each bank begins with, if there are banks.
+    pub fn bank_time(&self) -> Option<Millis> {
+        millis(self.settings.time_bank)
+    }
+
+    pub fn increment(&self) -> Millis {
+        millis(self.settings.increment).unwrap_or(0)
+    }
+
+    /// What each seat's bank holds; empty without banks.
+    pub fn banks(&self) -> Vec<Millis> {
+        self.seats.iter().filter_map(|state| Some(state.bank?.left)).collect()
+    }
+
+    pub fn banks_time(&self) -> Option<Millis> {
+        Some(self.seats.first()?.bank?.as_of)
     }
 
     /// Gives the running clocks their grace for outages. Every read and every decision does this first, so the
     /// deadline that is shown is the one that counts.
     pub fn extend_clocks(&mut self, outages: &Outages) {
-        let time = self.turn_time().unwrap_or(0);
-        for deadline in self.seats.iter_mut().filter_map(|state| state.turn.as_mut()?.deadline.as_mut()) {
-            *deadline = outages.extend(*deadline, time);
+        let (time, is_running) = (self.turn_time().unwrap_or(0), self.is_running());
+        for state in self.seats.iter_mut().filter(|_| is_running) {
+            if let Some(deadline) = state.turn.as_mut().and_then(|turn| turn.deadline.as_mut()) {
+                *deadline = outages.extend(*deadline, time);
+            }
+            if let Some(bank) = state.bank {
+                let (left, as_of) = outages.skip(bank.left, bank.as_of, state.person_turn().is_some());
+                state.bank = Some(Bank { left, as_of });
+            }
         }
     }
+}
+
+/// `None` for zero too.
+fn millis(time: Option<prost_types::Duration>) -> Option<Millis> {
+    let millis = Millis::from(time?.seconds as u32) * 1000 + Millis::from(time?.nanos as u32) / 1_000_000;
+    (millis != 0).then_some(millis)
 }

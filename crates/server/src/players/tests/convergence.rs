@@ -4,7 +4,7 @@ use futures_util::future::{join, join_all};
 use parlor_proto::v1::Friendship;
 use proptest::prelude::*;
 
-use super::{World, run, seeded};
+use super::{HERE, World, run, seeded};
 use crate::base::ids::{Kind, MatchId, PlayerId};
 use crate::players::friends::reverse;
 use crate::players::usernames::USERNAME;
@@ -68,7 +68,7 @@ impl World {
             Step::Remove(a, b) => self.players.friends.remove(ids[a], &ids[b].to_string()).await,
             Step::SignUp(who, name) => self.sign_up(ids[who], true, name).await,
             Step::Newcomer(name) => self.sign_up(PlayerId::random(), false, name).await,
-            Step::Delete(who) => self.players.deletions.delete(ids[who], "", &*self.forgotten).await,
+            Step::Delete(who) => self.players.deletions.delete(ids[who], "", HERE, &*self.forgotten).await,
             Step::RunJobs => {
                 self.run_jobs().await;
                 Ok(())
@@ -161,7 +161,7 @@ proptest! {
                 while world.players.count_result(id, source, "chess", &DUEL, 0).await.is_err() {}
             }))
             .await;
-            let leaders = world.players.listings.leaders("chess", 0, "").await.unwrap().players;
+            let leaders = world.players.listings.leaders("chess", 0, "", None).await.unwrap().players;
             let ratings: Vec<_> =
                 leaders.iter().flat_map(|player| &player.ratings).map(|r| (r.value, r.matches)).collect();
             assert_eq!(ratings, [(1653, 2)]);
@@ -184,7 +184,7 @@ async fn a_deleted_player_leaves_no_record_and_no_index_entry() {
     for _ in 0..501 {
         world.players.count_result(id, MatchId::random(), "chess", &DUEL, 0).await.unwrap();
     }
-    world.players.deletions.delete(id, "", &*world.forgotten).await.unwrap();
+    world.players.deletions.delete(id, "", HERE, &*world.forgotten).await.unwrap();
     assert_eq!((world.store.index_entries(), world.store.records(USERNAME).len()), (0, 0));
     assert_eq!(world.friendship(friend, id).await, Friendship::Unspecified);
 

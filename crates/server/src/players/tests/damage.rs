@@ -8,7 +8,7 @@ use parlor_proto::v1::ErrorReason;
 use proptest::prelude::*;
 use proptest::sample::Index;
 
-use super::{World, run, seeded};
+use super::{HERE, World, run, seeded};
 use crate::base::clock;
 use crate::base::ids::{Kind, MatchId, PlayerId};
 use crate::players::Skill;
@@ -80,7 +80,7 @@ proptest! {
             let _ = players.usernames.look_up("ann").await;
             let _ = throttle::charge(&*world.store, name).await;
             let _ = players.listings.friends(id, 0, "").await;
-            let _ = players.listings.leaders("chess", 0, "").await;
+            let _ = players.listings.leaders("chess", 0, "", None).await;
             let _ = players.count_result(id, MatchId::random(), "chess", &duel, 1).await;
             let _ = players.run_player_job(id, &*world.forgotten).await;
             world.run_jobs().await;
@@ -130,7 +130,7 @@ async fn pages_are_filled_from_beyond_unreadable_players() {
         let page = players.listings.friends(id, 2, String::as_str(&friends)).await.unwrap();
         assert!(page.friends.into_iter().map(|friend| friend.player.unwrap().id).eq(wanted.clone()));
         friends = page.next_page_token;
-        let page = players.listings.leaders("chess", 2, String::as_str(&leaders)).await.unwrap();
+        let page = players.listings.leaders("chess", 2, String::as_str(&leaders), None).await.unwrap();
         assert!(page.players.into_iter().map(|player| player.id).eq(wanted));
         leaders = page.next_page_token;
     }
@@ -147,7 +147,7 @@ async fn a_deletion_passes_over_what_needs_a_newer_replica_and_tries_again_hourl
     let readable = stored(&world, newer).unwrap();
     world.store.overwrite(damaged.key(), DAMAGED.into());
     world.store.overwrite(newer.key(), NEWER.into());
-    world.players.deletions.delete(id, "", &*world.forgotten).await.unwrap();
+    world.players.deletions.delete(id, "", HERE, &*world.forgotten).await.unwrap();
     assert_eq!(world.players.caller(friend).await.unwrap().friends().count(), 0);
 
     world.edit(id, |tombstone| tombstone.deletion.as_mut().unwrap().purge_time = 0).await;
@@ -187,6 +187,6 @@ async fn an_unknown_field_outlasts_a_change_but_not_a_deletion() {
     let is_kept = || stored(&world, id).unwrap().windows(field.len()).any(|window| window == field);
     world.sign_up(id, true, "ann").await.unwrap();
     assert!(is_kept());
-    world.players.deletions.delete(id, "", &*world.forgotten).await.unwrap();
+    world.players.deletions.delete(id, "", HERE, &*world.forgotten).await.unwrap();
     assert!(!is_kept());
 }

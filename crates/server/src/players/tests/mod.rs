@@ -21,6 +21,8 @@ use crate::base::ids::{Kind, PlayerId};
 use crate::base::refusal::Result;
 use crate::players::stored::{PlayerRecord, SignUp};
 
+const HERE: std::net::IpAddr = std::net::IpAddr::V4(std::net::Ipv4Addr::LOCALHOST);
+
 #[derive(Parser)]
 struct Flags {
     #[command(flatten)]
@@ -57,7 +59,7 @@ impl World {
 
     /// Another replica.
     async fn on(store: Arc<Simulation>) -> Self {
-        let players = Players::open(store.clone(), Flags::parse_from(["serve"]).settings, None).await.unwrap();
+        let players = Players::open(store.clone(), Flags::parse_from(["serve"]).settings, Vec::new()).await.unwrap();
         Self { store, players, forgotten: Arc::default() }
     }
 

@@ -3,7 +3,7 @@
 use parlor_proto::v1::ErrorReason;
 use parlor_store::Store;
 
-use super::World;
+use super::{HERE, World};
 use crate::base::ids::PlayerId;
 use crate::base::records::Loaded;
 use crate::players::claims::ClaimRules;
@@ -31,11 +31,11 @@ impl World {
     }
 
     async fn sign_in(&self, name: &str) -> String {
-        self.players.accounts.sign_in(name, PASSWORD).await.unwrap().0.id
+        self.players.accounts.sign_in(name, PASSWORD, HERE).await.unwrap().0.id
     }
 
     async fn is_taken(&self, name: &str) -> bool {
-        let made = self.players.accounts.create(None, name, PASSWORD, "").await;
+        let made = self.players.accounts.create(None, name, PASSWORD, "", HERE).await;
         made.is_err_and(|refusal| refusal.reason == ErrorReason::UsernameTaken)
     }
 }
@@ -63,7 +63,7 @@ async fn two_old_accounts_that_now_collide_both_keep_working() {
         assert_eq!(world.sign_in(name).await, *id);
     }
     let delete =
-        async |id| world.players.deletions.delete(PlayerId::parse(id).unwrap(), PASSWORD, &*world.forgotten).await;
+        async |id| world.players.deletions.delete(PlayerId::parse(id).unwrap(), PASSWORD, HERE, &*world.forgotten).await;
     delete(&dotted).await.unwrap();
     assert!(world.is_taken("Aydin").await);
     assert_eq!(world.sign_in("AYDIN").await, dotless);

@@ -1,4 +1,4 @@
-//! What time does to a match: clocks, reminders, absence from a quick table, and retention.
+//! What time does to a match: clocks, reminders, absence from a waiting table, and retention.
 
 use parlor_engine::Seat;
 use parlor_proto::v1 as pb;
@@ -9,6 +9,7 @@ use crate::base::refusal::Result;
 use crate::matches::model::announcement::Topic;
 use crate::matches::model::schedule::expiry;
 use crate::matches::model::seat::{Reminder, SeatState, Turn};
+use crate::matches::model::state::Match;
 
 /// After this many turns running that a stand-in had to play, the seat turns open.
 const MAX_TIMEOUTS: u32 = 3;
@@ -27,10 +28,11 @@ impl Draft<'_> {
         state.turn = state.turn.map(|turn| Turn { deadline, reminder, ..turn });
     }
 
-    pub fn tick(&mut self) -> Result<()> {
+    /// `timers` is the match before its banks were charged, which tells which of them ran out first.
+    pub fn tick(&mut self, timers: &Match) -> Result<()> {
         let (now, table) = (self.context.now, &mut self.table);
         let expired = expiry(table, self.context.policy, self.context.outages) <= now;
-        let (code, late) = (table.rules.code().map(drop), table.deadline().filter(|&deadline| deadline <= now));
+        let (code, late) = (table.rules.code().map(drop), timers.deadline().filter(|&deadline| deadline <= now));
         if table.is_over() {
             table.expired |= expired && table.outbox.is_empty();
         } else if expired && table.is_running() && table.settings.rated && code.is_ok() {
@@ -41,11 +43,12 @@ impl Draft<'_> {
         } else if code.is_err() && (late.is_some() || table.bot_turn().is_some() || table.is_queued()) {
             // That is left to a replica that has the game's code.
             return code;
-        } else if table.is_queued() {
+        } else if table.seats_need_keeping() {
             self.unseat_the_absent();
         } else if let Some(first) = late {
             // A later deadline that has passed too makes the match due again at once.
-            self.time_out(self.seats_where(|state| state.deadline() == Some(first)))?;
+            let late = timers.numbered_seats().filter(|(_, state)| state.deadline() == Some(first));
+            self.time_out(late.map(|(seat, _)| seat).collect())?;
         }
         self.remind();
         Ok(())
@@ -85,7 +88,7 @@ impl Draft<'_> {
 
     pub fn keep_seat(&mut self, player: PlayerId) {
         let (now, period) = (self.context.now, self.context.policy.presence_period());
-        if let Some(seat) = self.table.seat_of(player).filter(|_| self.table.is_queued()) {
+        if let Some(seat) = self.table.seat_of(player).filter(|_| self.table.seats_need_keeping()) {
             let last_seen = &mut self.seat_mut(seat).last_seen;
             if last_seen.is_none_or(|seen| now.saturating_sub(seen) >= period / 2) {
                 *last_seen = Some(now);
@@ -96,7 +99,8 @@ impl Draft<'_> {
     fn unseat_the_absent(&mut self) {
         let since = self.context.now.saturating_sub(self.context.policy.quick_patience);
         if self.context.outages.up_since() < since {
-            let absent = |state: &SeatState| state.occupant.person().is_some() && state.last_seen < Some(since);
+            let created = self.table.created;
+            let absent = |state: &SeatState| state.occupant.person().is_some() && state.last_seen.unwrap_or(created) < since;
             self.seats_where(absent).into_iter().for_each(|seat| self.vacate(seat));
         }
     }

@@ -9,10 +9,11 @@ use crate::base::outages::Outages;
 use crate::base::refusal::{Refusal, Result};
 use crate::matches::model::announcement::{Announcement, Topic};
 use crate::matches::model::command::FollowedUp;
+use crate::matches::model::draw_offers::DrawOffers;
 use crate::matches::model::event::{Event, EventId, EventKind};
 use crate::matches::model::policy::Policy;
 use crate::matches::model::seat::{Occupant, Participant, SeatState};
-use crate::matches::model::state::{Match, Phase};
+use crate::matches::model::state::{Match, Origin, Phase};
 
 /// All that a decision takes from the outside world.
 #[derive(Clone, Copy)]
@@ -57,6 +58,7 @@ impl Draft<'_> {
             kind,
             people: self.table.seats.iter().map(|state| state.occupant.person()).collect(),
             deadline: self.table.deadline(),
+            banks: self.table.banks(),
             game: self.table.game().cloned(),
         });
     }
@@ -81,6 +83,10 @@ impl Draft<'_> {
         };
         (table.active, table.bot_lease) = (self.context.now, None);
         table.seats.iter_mut().for_each(|state| state.turn = None);
+        table.draw_offers = table.draw_offers.map(|_| DrawOffers::default());
+        if table.game().is_none() && matches!(table.origin, Origin::RematchOf(_)) {
+            (table.outbox.link_rematch, table.outbox.round) = (true, table.outbox.round.wrapping_add(1));
+        }
         self.emit(EventKind::Ended { outcome, merged_into });
         if self.table.game().is_some() {
             self.announce(Topic::Ended);

@@ -25,6 +25,10 @@ impl Draft<'_> {
             return Ok(());
         }
         self.require_not_over()?;
+        if self.table.removed.contains(&joiner.player) {
+            let sentence = "the host has removed you from this table; only an invitation lets you back";
+            return Err(Refusal::new(ErrorReason::NotAdmitted, sentence));
+        }
         joiner.require_account(&self.table.settings)?;
         self.check_rating(joiner)?;
         let seat = self.seat_for(joiner)?;

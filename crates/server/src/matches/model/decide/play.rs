@@ -25,6 +25,7 @@ impl Draft<'_> {
             }
         }
         let occupants = table.seats.iter().map(|state| state.occupant).collect();
+        self.open_banks();
         self.announce(Topic::Started);
         self.advance(step, None, [EventKind::Started(occupants)]);
         Ok(())
@@ -81,9 +82,13 @@ impl Draft<'_> {
         let state = self.seat_mut(seat);
         state.last_move = sequence;
         state.turn = state.turn.filter(|_| made.turn_goes_on);
+        if !made.turn_goes_on && !automatic {
+            self.add_increment(seat);
+        }
         let moved =
             EventKind::Moved { seat, made: chosen.clone(), effect: made.effect, automatic, secret: made.secret };
         self.advance(step, Some(seat), [moved]);
+        self.answer_draw_by_moving(seat);
         Ok(())
     }
 
@@ -153,7 +158,7 @@ impl Draft<'_> {
         FairChance::new(&self.table.seed, self.table.seats.iter().map(|state| &state.entropy[..]), self.table.draws)
     }
 
-    fn require_running(&self) -> Result<()> {
+    pub fn require_running(&self) -> Result<()> {
         let sentence = match self.table.phase {
             Phase::Running { .. } => return Ok(()),
             Phase::Waiting { .. } => "the match has not started; wait for its Started event",

@@ -1,17 +1,14 @@
-//! Running a table: the host's commands, leaving, and moving on to another table.
+//! Running a table: bots, an early start, leaving, and moving on to another table.
 
 use parlor_engine::{Seat, SeatSet};
 use parlor_proto::v1::{self as pb, ErrorReason};
 
 use super::draft::{Draft, aborted, not_seated};
-use super::joining::MAX_PEOPLE;
 use super::play::unless_faulty;
 use crate::base::ids::{MatchId, PlayerId};
 use crate::base::refusal::{Refusal, Result};
-use crate::matches::model::announcement::Topic;
-use crate::matches::model::involvement::Role;
 use crate::matches::model::seat::{Occupant, SeatState};
-use crate::matches::model::state::{Match, Phase};
+use crate::matches::model::state::Phase;
 
 impl Draft<'_> {
     pub fn add_bot(&mut self, by: PlayerId, level: pb::BotLevel, seat: Option<u32>) -> Result<()> {
@@ -53,28 +50,6 @@ impl Draft<'_> {
         if full && self.table.is_waiting() { self.start() } else { Ok(()) }
     }
 
-    pub fn invite(&mut self, by: PlayerId, whom: PlayerId) -> Result<()> {
-        self.require_host(by)?;
-        let is_invited = |table: &Match| table.involvement(whom).role == Some(Role::Invited);
-        let was_invited = is_invited(&self.table);
-        if !self.table.invited.contains(&whom) {
-            self.require_not_over()?;
-            if self.table.invited.len() >= MAX_PEOPLE {
-                let sentence = format!("{MAX_PEOPLE} players are invited, which is the limit; share the invite code");
-                return Err(Refusal::new(ErrorReason::LimitReached, sentence));
-            }
-            self.table.invited.push(whom);
-        }
-        let away = self.table.seat_of(whom).is_none();
-        if let Some(participant) = self.participant_mut(whom) {
-            participant.invited_back = away;
-        }
-        if is_invited(&self.table) && !was_invited {
-            self.announce(Topic::Invited(whom));
-        }
-        Ok(())
-    }
-
     pub fn leave(&mut self, player: PlayerId) -> Result<()> {
         self.table.participant(player).ok_or_else(not_seated)?;
         let Some(seat) = self.table.seat_of(player) else { return Ok(()) };
@@ -112,10 +87,7 @@ impl Draft<'_> {
                 self.leave(player)?;
             }
         }
-        if let Some(seat) = self.table.seat_reserved_for(player).filter(|_| self.table.is_waiting()) {
-            self.vacate(seat);
-        }
-        self.table.invited.retain(|&invited| invited != player);
+        self.drop_invitation(player);
         Ok(())
     }
 
@@ -148,13 +120,13 @@ impl Draft<'_> {
         }
     }
 
-    pub fn link_rematch(&mut self, next: MatchId) {
+    pub fn link_rematch(&mut self, next: MatchId, lapsed: bool) {
         if let Phase::Ended { rematch, .. } = &mut self.table.phase {
-            *rematch = Some(next);
+            *rematch = if lapsed { rematch.filter(|&linked| linked != next) } else { Some(next) };
         }
     }
 
-    fn require_host(&self, player: PlayerId) -> Result<()> {
+    pub fn require_host(&self, player: PlayerId) -> Result<()> {
         if self.table.seat(self.seat_of(player)?).occupant.is_host() {
             return Ok(());
         }

@@ -1,26 +1,21 @@
-//! Maps the model to its stored form, and back. Reading checks all that the model relies on, so that a damaged record
-//! fails here, and alone.
-
-use std::num::NonZeroU64;
+//! A match's record.
 
 use bytes::Bytes;
-use parlor_engine::{Seat, SeatSet};
 use parlor_proto::v1 as pb;
 
-use super::model::{
-    Announcement, Event, EventId, EventKind, InviteCode, Match, Occupant, Origin, Outbox, Participant, ParticipantId,
-    Phase, Reminder, SeatState, Topic, Turn,
-};
-use super::stored::announcement::Topic as StoredTopic;
-use super::stored::{self, event::Kind};
+use super::values::{MAX_SEATS, person, read_occupant, read_seats, seat, started, store_occupant, store_seats, time};
 use crate::base::clock::Millis;
 use crate::base::ids::{MatchId, PlayerId};
 use crate::games::GameVersion;
+use crate::matches::model::{
+    Announcement, Bank, DrawOffers, EventId, InviteCode, Match, Occupant, Origin, Outbox, Participant, Phase, Reminder,
+    SeatState, Topic, Turn,
+};
+use crate::matches::stored::announcement::Topic as StoredTopic;
+use crate::matches::stored;
 use crate::players::Skill;
 
-const MAX_SEATS: usize = SeatSet::CAPACITY as usize;
-
-pub(super) fn store_match(table: &Match, scheduled: Millis) -> stored::Match {
+pub(in crate::matches) fn store_match(table: &Match, scheduled: Millis) -> stored::Match {
     let rematch_of = if let Origin::RematchOf(previous) = table.origin { Some(previous) } else { None };
     stored::Match {
         game_id: table.rules.id().to_string(),
@@ -55,16 +50,26 @@ pub(super) fn store_match(table: &Match, scheduled: Millis) -> stored::Match {
         rating_changes: table.rating_changes.clone(),
         outbox_announcements: table.outbox.announcements.iter().map(store_announcement).collect(),
         turn_reminders: store_reminders(&table.seats),
+        banks: table.banks(),
+        banks_time: table.banks_time().unwrap_or(0),
+        draw_offers: table.draw_offers.map(|DrawOffers { agreed, offered, withdrawn }| stored::DrawOffers {
+            agreed: store_seats(agreed),
+            offered: store_seats(offered),
+            withdrawn: store_seats(withdrawn),
+        }),
+        removed: table.removed.iter().map(|id| id.to_bytes()).collect(),
     }
 }
 
-pub(super) fn read_match(id: MatchId, rules: GameVersion, record: stored::Match) -> Option<Match> {
+pub(in crate::matches) fn read_match(id: MatchId, rules: GameVersion, record: stored::Match) -> Option<Match> {
     use pb::MatchState::{Aborted, Finished, Running, Waiting};
     const FAR: u32 = u32::MAX / 2;
     let sound = (1..=MAX_SEATS).contains(&record.seats.len())
         && record.sequence < FAR
         && record.draws < FAR.into()
-        && record.created.max(record.active) < 1 << 53;
+        && record.created.max(record.active).max(record.banks_time) < 1 << 53
+        && (record.banks.is_empty() || record.banks.len() == record.seats.len())
+        && record.draw_offers.is_none_or(|offers| offers.agreed >> record.seats.len().min(MAX_SEATS) == 0);
     let (state, next) = (record.state(), MatchId::from_bytes(&record.successor));
     let phase = match (state, started(record.game), record.outcome) {
         _ if !sound => return None,
@@ -77,6 +82,10 @@ pub(super) fn read_match(id: MatchId, rules: GameVersion, record: stored::Match)
     let origin = if record.quick { Origin::Quick } else { Origin::Created };
     let players = |ids: Vec<Bytes>| ids.iter().map(|id| PlayerId::from_bytes(id)).collect::<Option<_>>();
     let reminders = record.turn_reminders.into_iter().chain(std::iter::repeat(0));
+    let mut seats: Vec<_> = record.seats.into_iter().zip(reminders).map(read_seat).collect::<Option<_>>()?;
+    for (state, left) in seats.iter_mut().zip(record.banks) {
+        state.bank = Some(Bank { left, as_of: record.banks_time });
+    }
     Some(Match {
         id,
         rules,
@@ -92,9 +101,15 @@ pub(super) fn read_match(id: MatchId, rules: GameVersion, record: stored::Match)
         seed: record.seed[..].try_into().ok()?,
         draws: record.draws,
         invite_code: InviteCode::from_bytes(&record.invite_code)?,
-        seats: record.seats.into_iter().zip(reminders).map(read_seat).collect::<Option<_>>()?,
+        seats,
         participants: record.participants.into_iter().map(read_participant).collect::<Option<_>>()?,
         invited: players(record.invited)?,
+        removed: players(record.removed)?,
+        draw_offers: record.draw_offers.map(|stored::DrawOffers { agreed, offered, withdrawn }| DrawOffers {
+            agreed: read_seats(agreed),
+            offered: read_seats(offered),
+            withdrawn: read_seats(withdrawn),
+        }),
         outbox: Outbox {
             players: players(record.outbox_players)?,
             link_rematch: record.outbox_link_rematch,
@@ -169,7 +184,7 @@ fn store_seat(state: &SeatState) -> stored::Seat {
         entropy: state.entropy.clone(),
         turn_since: state.turn.map_or(0, |turn| turn.since),
         last_move: state.last_move,
-        deadline: state.deadline().unwrap_or(0),
+        deadline: state.turn.and_then(|turn| turn.deadline).unwrap_or(0),
         timeouts: state.timeouts,
         timed_out: state.turn.is_some_and(|turn| turn.timed_out),
         reserved_for: if let Occupant::Reserved(Some(player)) = state.occupant {
@@ -195,107 +210,6 @@ fn read_seat((seat, reminder): (stored::Seat, u64)) -> Option<SeatState> {
         last_move: seat.last_move,
         timeouts: seat.timeouts,
         last_seen: time(seat.last_seen),
+        bank: None,
     })
-}
-
-fn store_occupant(occupant: Occupant) -> stored::Occupant {
-    stored::Occupant {
-        person: occupant.person().map_or(0, |id| id.0),
-        bot: occupant.bot().unwrap_or_default().into(),
-        open: occupant.is_open(),
-        host: occupant.is_host(),
-        reserved: matches!(occupant, Occupant::Reserved(_)),
-        forfeited: occupant.has_forfeited(),
-    }
-}
-
-fn read_occupant(occupant: stored::Occupant, reserved_for: Option<PlayerId>) -> Occupant {
-    match (person(occupant.person), occupant.bot()) {
-        (Some(id), _) => Occupant::Person { id, host: occupant.host, forfeited: occupant.forfeited },
-        (None, pb::BotLevel::Unspecified) if occupant.reserved => Occupant::Reserved(reserved_for),
-        (None, pb::BotLevel::Unspecified) => Occupant::Empty,
-        (None, _) if occupant.open => Occupant::StandIn,
-        (None, level) => Occupant::Bot(level),
-    }
-}
-
-pub(super) fn store_event(event: &Event) -> stored::Event {
-    let kind = match event.kind.clone() {
-        EventKind::SeatChanged { seat, occupant } => Some(Kind::SeatChanged(stored::SeatChanged {
-            seat: seat.0.into(),
-            occupant: Some(store_occupant(occupant)),
-        })),
-        EventKind::Started(all) => {
-            Some(Kind::Started(stored::Started { occupants: all.into_iter().map(store_occupant).collect() }))
-        }
-        EventKind::Moved { seat, made, effect, automatic, secret } => Some(Kind::Moved(stored::Moved {
-            seat: seat.0.into(),
-            r#move: Some(made),
-            effect: Some(effect),
-            automatic,
-            secret,
-        })),
-        EventKind::Forfeited { seat, timed_out } => {
-            Some(Kind::Forfeited(stored::Forfeited { seat: seat.0.into(), timed_out }))
-        }
-        EventKind::Ended { outcome, merged_into } => Some(Kind::Ended(stored::Ended {
-            outcome: Some(outcome),
-            merged_into: merged_into.map(MatchId::to_bytes).unwrap_or_default(),
-        })),
-        EventKind::Unknown => None,
-    };
-    stored::Event {
-        sequence: event.id.sequence,
-        tag: event.id.tag,
-        previous_tag: event.previous_tag,
-        time: event.time,
-        people: event.people.iter().map(|person| person.map_or(0, |id| id.0)).collect(),
-        time_left: event.deadline.map(|deadline| deadline.wrapping_sub(event.time) as i64),
-        game: event.game.clone().unwrap_or_default(),
-        kind,
-    }
-}
-
-pub(super) fn read_event(event: stored::Event) -> Option<Event> {
-    let kind = match event.kind {
-        Some(Kind::SeatChanged(changed)) => {
-            EventKind::SeatChanged { seat: seat(changed.seat)?, occupant: read_occupant(changed.occupant?, None) }
-        }
-        Some(Kind::Started(all)) => {
-            EventKind::Started(all.occupants.into_iter().map(|occupant| read_occupant(occupant, None)).collect())
-        }
-        Some(Kind::Moved(stored::Moved { seat: number, r#move, effect, automatic, secret })) => {
-            EventKind::Moved { seat: seat(number)?, made: r#move?, effect: effect?, automatic, secret }
-        }
-        Some(Kind::Forfeited(gone)) => EventKind::Forfeited { seat: seat(gone.seat)?, timed_out: gone.timed_out },
-        Some(Kind::Ended(ended)) => {
-            EventKind::Ended { outcome: ended.outcome?, merged_into: MatchId::from_bytes(&ended.merged_into) }
-        }
-        None => EventKind::Unknown,
-    };
-    Some(Event {
-        id: EventId { sequence: event.sequence, tag: event.tag },
-        previous_tag: event.previous_tag,
-        time: event.time,
-        kind,
-        people: event.people.into_iter().take(MAX_SEATS).map(person).collect(),
-        deadline: event.time_left.map(|left| event.time.saturating_add_signed(left)),
-        game: started(event.game),
-    })
-}
-
-fn person(id: u32) -> Option<ParticipantId> {
-    (id != 0).then_some(ParticipantId(id))
-}
-
-fn seat(number: u32) -> Option<Seat> {
-    ((number as usize) < MAX_SEATS).then_some(Seat(number as u8))
-}
-
-fn time(millis: u64) -> Option<Millis> {
-    NonZeroU64::new(millis).map(NonZeroU64::get)
-}
-
-fn started(game: Bytes) -> Option<Bytes> {
-    (!game.is_empty()).then_some(game)
 }
