@@ -6,6 +6,7 @@ imagePullSecrets: [{name: registry}]
 server:
   clientTables: unrated
   selfDelete: false
+  chat: false
   otlpEndpoint: http://collector:4317
   jwt:
     issuer: studio

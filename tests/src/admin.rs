@@ -65,6 +65,19 @@ impl Admin {
         answer(self.api().list_deliveries(request)).await.expect("the deliveries can be read").deliveries
     }
 
+    /// `ListReports`, for every page.
+    pub async fn reports(&self, state: pb::ReportState) -> Vec<pb::Report> {
+        let (mut request, mut reports) = (pb::ListReportsRequest { state: state.into(), page_size: 2, page_token: "".into() }, vec![]);
+        loop {
+            let page = answer(self.api().list_reports(request.clone())).await.expect("the reports can be read");
+            reports.extend(page.reports);
+            if page.next_page_token.is_empty() {
+                return reports;
+            }
+            request.page_token = page.next_page_token;
+        }
+    }
+
     /// `Redeliver`.
     pub async fn redeliver(&self, id: &str) -> Answer<pb::Delivery> {
         let request = pb::RedeliverRequest { delivery_id: id.to_owned() };

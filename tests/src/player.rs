@@ -182,6 +182,37 @@ impl Player {
         answer(self.matches().resign_match(request)).await.map(|answer| filled(answer.r#match))
     }
 
+    /// `OfferDraw`.
+    pub async fn offer_draw(&self, id: &str, expected_sequence: u32) -> Answer<Match> {
+        let request = v1::OfferDrawRequest { match_id: id.to_owned(), expected_sequence };
+        answer(self.matches().offer_draw(request)).await.map(|answer| filled(answer.r#match))
+    }
+
+    /// `DeclineDraw`.
+    pub async fn decline_draw(&self, id: &str, expected_sequence: u32) -> Answer<Match> {
+        let request = v1::DeclineDrawRequest { match_id: id.to_owned(), expected_sequence };
+        answer(self.matches().decline_draw(request)).await.map(|answer| filled(answer.r#match))
+    }
+
+    /// `SendChat`.
+    pub async fn send_chat(&self, id: &str, text: &str, request_id: &str) -> Answer<v1::ChatMessage> {
+        let request = v1::SendChatRequest { match_id: id.into(), text: text.into(), request_id: request_id.into() };
+        answer(self.matches().send_chat(request)).await.map(|answer| filled(answer.message))
+    }
+
+    /// `ListChat`, for every page.
+    pub async fn chat(&self, id: &str) -> Answer<Vec<v1::ChatMessage>> {
+        let mut messages = Vec::<v1::ChatMessage>::new();
+        loop {
+            let request = v1::ListChatRequest { match_id: id.into(), after_number: messages.last().map_or(0, |it| it.number) };
+            let page = answer(self.matches().list_chat(request)).await?;
+            messages.extend(page.messages);
+            if !page.has_more {
+                return Ok(messages);
+            }
+        }
+    }
+
     /// `ExportMatch`.
     pub async fn export(&self, id: &str) -> Answer<v1::ExportMatchResponse> {
         let request = v1::ExportMatchRequest { match_id: id.to_owned(), ..Default::default() };

@@ -76,6 +76,12 @@ export async function openBackend(test: TestContext, flags: string[] = [], games
       return (await admin.arrangeMatch({ gameId, seats, labels, settings: { rated } })).match?.id ?? "";
     },
 
+    /** The services as one player calls them. */
+    signedInAs: async (playerId: string) => {
+      const token = (await admin.issueSession({ playerId })).session?.accessToken;
+      return { matches: connect(MatchService, server.url, token), players: connect(PlayerService, server.url, token) };
+    },
+
     /** Has these players make the first legal move, `count` times in all. */
     playOn: async (matchId: string, playerIds: string[], count: number) => {
       const sessions = await Promise.all(playerIds.map((playerId) => admin.issueSession({ playerId })));

@@ -231,3 +231,31 @@ test("a webhook that has failed is listed with its error, and can be sent again"
   await page.getByText("There are none in this state.").waitFor();
   await eventually("the delivery", () => Promise.resolve(delivered.includes(id)));
 });
+
+test("a report shows its chat as text, and staff ban from there or just resolve it", async (t) => {
+  const { admin, user, arrange, signedInAs, openConsole } = await openBackend(t);
+  const [adaId, eveId, markup] = [await user("Ada"), await user("Eve"), "<img src=x onerror=alert(1)>"];
+  const [ada, eve, matchId] = [await signedInAs(adaId), await signedInAs(eveId), await arrange("pachisi", [adaId, eveId])];
+  await ada.matches.sendChat({ matchId, text: "Good luck" });
+  await eve.matches.sendChat({ matchId, text: markup });
+  await eve.players.reportPlayer({ playerId: adaId, text: "She wins too often" });
+  await ada.players.reportPlayer({ playerId: eveId, matchId, text: `Rude\n${markup}` });
+
+  const page = await openConsole(KEYS.staff);
+  await page.getByRole("link", { name: "2 open reports" }).click();
+  const about = (name: string) => page.getByRole("article").filter({ has: heading(page, name) });
+  assert.match(await about("Eve").innerText(), /Reported by Ada[^]*Rude\n<img[^]*Good luck[^]*Eve \(reported\)[^]*<img/);
+  assert.equal(await page.locator('img[src="x"]').count(), 0);
+  await button(about("Ada"), "Resolve").click();
+  await about("Ada").waitFor({ state: "detached" });
+  await button(about("Eve"), "Ban").click();
+  await page.getByLabel("Reason").fill("Rude");
+  await confirm(page, "Ban");
+  await page.getByText("There are no reports in this state.").waitFor();
+  const bans = await Promise.all([adaId, eveId].map(async (playerId) => (await admin.inspectPlayer({ playerId })).ban?.reason));
+  assert.deepEqual(bans, [undefined, "Rude"]);
+
+  await admin.erasePlayer({ playerId: eveId });
+  await page.getByLabel("State").selectOption({ label: "Resolved" });
+  assert.match(await about("an erased player").innerText(), /Resolved by support[^]*Good luck$/);
+});

@@ -20,6 +20,8 @@ pub enum Update {
     Snapshot(Match),
     /// The next event.
     Event(Event),
+    /// The seats whose players are here now. Only for a stream that was opened with `include_presence`.
+    Presence(v1::Presence),
 }
 
 /// A match's stream, which resumes after a break, and starts again from a snapshot if history has changed.
@@ -125,6 +127,7 @@ impl EventStream {
                 self.heartbeat = Some(heartbeat);
                 return Ok(None);
             }
+            Some(Item::Presence(presence)) => return Ok(Some(Update::Presence(presence))),
             None => return Ok(None),
         };
         (self.request.after_sequence, self.request.after_tag) = (Some(sequence), tag);

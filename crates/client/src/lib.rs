@@ -40,6 +40,7 @@ mod notices;
 mod players;
 mod resuming;
 mod servers;
+mod table;
 
 pub use address::Address;
 pub use client::{Builder, Client};

@@ -23,7 +23,7 @@ impl Client {
         self.follow_with(v1::StreamEventsRequest { match_id: match_id.into(), ..Default::default() }).await
     }
 
-    /// Like [`follow`](Self::follow), with an invite code or without legal moves. It always starts from a snapshot.
+    /// Like [`follow`](Self::follow), with an invite code, with presence or without legal moves. It always starts from a snapshot.
     pub async fn follow_with(&self, request: v1::StreamEventsRequest) -> Result<LiveMatch> {
         let request = v1::StreamEventsRequest { after_sequence: None, after_tag: 0, ..request };
         let mut events = self.stream_events(request).await?;
@@ -60,7 +60,7 @@ impl LiveMatch {
                 Some(Update::Snapshot(table)) => (self.current, self.awaited) = (table.clone(), 0),
                 Some(Update::Event(event)) => apply(&mut self.current, event),
                 None if self.is_behind() => self.check_awaited().await?,
-                None => {}
+                Some(Update::Presence(_)) | None => {}
             }
             if update.is_some() {
                 return Ok(update);
@@ -86,6 +86,20 @@ impl LiveMatch {
     pub fn time_left(&self) -> Option<Duration> {
         let deadline = SystemTime::try_from(self.current.position.as_ref()?.deadline?).ok()?;
         Some(deadline.duration_since(self.events.server_time()).unwrap_or_default())
+    }
+
+    /// What each seat's time bank holds now, by the server's clock; empty at a table without banks.
+    pub fn banks(&self) -> Vec<Duration> {
+        let Some(position) = &self.current.position else { return Vec::new() };
+        let since = position.banks_time.and_then(|time| SystemTime::try_from(time).ok());
+        let spent = since.and_then(|since| self.events.server_time().duration_since(since).ok()).unwrap_or_default();
+        let left = |((seat, holder), &bank): ((u32, &v1::Seat), _)| {
+            let bank = Duration::try_from(bank).unwrap_or_default();
+            let is_running = position.seats_to_move.contains(&seat) && !holder.player_id.is_empty();
+            // An outage since then has not been charged, which only the deadline tells.
+            if is_running { bank.saturating_sub(spent).max(self.time_left().unwrap_or_default().min(bank)) } else { bank }
+        };
+        (0..).zip(&self.current.seats).zip(&position.banks).map(left).collect()
     }
 
     /// Makes a move in the current position, exactly once, and returns its event, which the stream brings too.
@@ -157,8 +171,9 @@ fn apply(table: &mut Match, event: &Event) {
             table.outcome.clone_from(&ended.outcome);
             table.fairness.clone_from(&ended.fairness);
             table.next_match_id.clone_from(&ended.next_match_id);
-            table.end_time = event.time;
+            (table.end_time, table.draw_offers) = (event.time, Vec::new());
         }
+        Some(Kind::DrawOffersChanged(changed)) => table.draw_offers.clone_from(&changed.draw_offers),
         Some(Kind::Moved(_)) | None => {}
     }
 }

@@ -119,7 +119,7 @@ impl Client {
     }
 }
 
-fn table(answered: Option<Match>) -> Result<Match> {
+pub(crate) fn table(answered: Option<Match>) -> Result<Match> {
     answered.ok_or(Error::Incomplete("the match"))
 }
 

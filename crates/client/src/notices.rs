@@ -2,7 +2,7 @@
 
 use parlor_proto::v1::player_service_client::PlayerServiceClient;
 use parlor_proto::v1::stream_notices_response::Item;
-use parlor_proto::v1::{self, Friend, Match, RematchOffer};
+use parlor_proto::v1::{self, ChatMessage, Friend, Match, RematchOffer};
 
 use crate::call::rpc;
 use crate::resuming::{Heard, Resuming};
@@ -20,7 +20,12 @@ pub enum Notice {
     RematchOffer(RematchOffer),
     /// A match in which the caller sits has started, such as one that the studio's backend arranged.
     MatchStarted(Match),
-    /// A friend request has come, was accepted, or has ended.
+    /// A match in which the caller sits has ended, and its ratings are counted.
+    MatchEnded(Match),
+    /// Someone has said this at one of the caller's tables. After a [`Reset`](Self::Reset), [`Client::list_chat`] has what
+    /// was missed.
+    Chat(ChatMessage),
+    /// A friend request has come, was accepted, or has ended; or a friend has come online or gone.
     Friend(Friend),
     /// Nothing waits for the caller any more at the match with this id.
     Settled(String),
@@ -80,6 +85,8 @@ impl NoticeStream {
             Item::Invitation(table) => Some(Notice::Invitation(table)),
             Item::RematchOffer(offer) => Some(Notice::RematchOffer(offer)),
             Item::MatchStarted(table) => Some(Notice::MatchStarted(table)),
+            Item::MatchEnded(table) => Some(Notice::MatchEnded(table)),
+            Item::Chat(message) => Some(Notice::Chat(message)),
             Item::Friend(friend) => Some(Notice::Friend(friend)),
             Item::SettledMatchId(id) => Some(Notice::Settled(id)),
             Item::Heartbeat(_) => (!std::mem::replace(&mut self.caught_up, true)).then_some(Notice::CaughtUp),

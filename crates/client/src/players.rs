@@ -86,6 +86,43 @@ impl Client {
         self.call(Repeat::Safe, request, rpc!(PlayerServiceClient::list_leaders)).await
     }
 
+    /// Changes the caller's name or metadata.
+    pub async fn update_profile(&self, request: v1::UpdateProfileRequest) -> Result<Player> {
+        let answer = self.call(Repeat::Safe, request, rpc!(PlayerServiceClient::update_profile)).await?;
+        answer.player.ok_or(Error::Incomplete("the player"))
+    }
+
+    /// Sets a new password, and goes on in a new session. All others end. After a failure that
+    /// [may have happened](Error::may_have_happened), [`sign_in`](Self::sign_in) tells whether it did.
+    pub async fn change_password(&self, old: &str, new: &str) -> Result<()> {
+        let request = v1::ChangePasswordRequest { old_password: old.into(), new_password: new.into() };
+        let answer = self.call(Repeat::Unsafe, request, rpc!(PlayerServiceClient::change_password)).await?;
+        self.set_session(answer.session.ok_or(Error::Incomplete("the session"))?);
+        Ok(())
+    }
+
+    /// Keeps a player from reaching the caller.
+    pub async fn block_player(&self, player_id: &str) -> Result<()> {
+        let request = v1::BlockPlayerRequest { player_id: player_id.into() };
+        self.call(Repeat::Safe, request, rpc!(PlayerServiceClient::block_player)).await.map(drop)
+    }
+
+    /// Ends a block.
+    pub async fn unblock_player(&self, player_id: &str) -> Result<()> {
+        let request = v1::UnblockPlayerRequest { player_id: player_id.into() };
+        self.call(Repeat::Safe, request, rpc!(PlayerServiceClient::unblock_player)).await.map(drop)
+    }
+
+    /// Reads one page of the players whom the caller blocks.
+    pub async fn list_blocked(&self, request: v1::ListBlockedRequest) -> Result<v1::ListBlockedResponse> {
+        self.call(Repeat::Safe, request, rpc!(PlayerServiceClient::list_blocked)).await
+    }
+
+    /// Tells the studio's staff of a player.
+    pub async fn report_player(&self, request: v1::ReportPlayerRequest) -> Result<()> {
+        self.call(Repeat::Safe, request, rpc!(PlayerServiceClient::report_player)).await.map(drop)
+    }
+
     fn adopt(&self, player: Option<Player>, session: Option<Session>) -> Result<Player> {
         self.set_session(session.ok_or(Error::Incomplete("the session"))?);
         player.ok_or(Error::Incomplete("the player"))

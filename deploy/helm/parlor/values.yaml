@@ -28,6 +28,8 @@ server:
   clientTables: all
   # Whether players may delete themselves. Otherwise that is left to the admin API.
   selfDelete: true
+  # Whether those who sit at a table may chat (docs/table.md).
+  chat: true
   rateLimits: true
   # Other sites whose pages may call the server, such as https://play.example.com.
   corsOrigins: []

@@ -24,7 +24,7 @@ struct Arguments {
     #[arg(long, value_delimiter = ',')]
     only: Vec<Fault>,
     /// How many matches are played at once.
-    #[arg(long, default_value_t = 18, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    #[arg(long, default_value_t = 21, value_parser = clap::value_parser!(u16).range(1..=1000))]
     tables: u16,
     /// Parlor's --redis-min-replicas. With 0, failovers lose moves, and the run should fail.
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(0..=1))]

@@ -1,12 +1,14 @@
 //! What the clients of one match sent and saw, and what the server finally said of it.
 
-use parlor_proto::v1::{Event, Match, Move};
+use parlor_proto::v1::{ChatMessage, Event, Match, Move};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct History {
     /// The exported log, with nothing hidden.
     pub log: Vec<Event>,
     pub viewers: Vec<Viewer>,
+    /// As `ListChat` gave it after the end.
+    pub chat: Vec<ChatMessage>,
 }
 
 /// A player or a spectator.
@@ -19,6 +21,8 @@ pub(super) struct Viewer {
     /// What its stream brought, over however many connections.
     pub events: Vec<Event>,
     pub submissions: Vec<Submission>,
+    /// The answers to its chat messages, each of which was sent until it was answered.
+    pub said: Vec<ChatMessage>,
 }
 
 /// One move, sent until it was accepted or refused, and sometimes again after that.

@@ -10,6 +10,7 @@ mod pace;
 mod report;
 mod retry;
 mod rig;
+mod sociable;
 mod viewer;
 mod webhooks;
 mod workload;
@@ -94,6 +95,7 @@ async fn deal_faults(
         tokio::time::sleep(Duration::from_millis(random.random_range(500..1500))).await;
         until("play is under way", || async { workload.pace.is_lively() || !workload.is_sound() }).await;
         let broken = rig.inflict(fault, random).await;
+        broken.outage.iter().for_each(|outage| workload.note_outage(outage.clone()));
         let resume = workload.pace.resumption().await;
         progress(&format!("{:?}: {fault:?}, resumed in {resume:.2?}, {} moves", plan.setup, workload.pace.moves()));
         resumes.push((fault, resume));

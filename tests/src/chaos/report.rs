@@ -21,6 +21,12 @@ pub struct Report {
     pub timeouts: u64,
     /// Events that streams brought.
     pub deliveries: u64,
+    /// How often a time bank was running through an outage, and was not charged for it.
+    pub banks_in_outages: u64,
+    /// Offers of a draw, and answers to them.
+    pub draw_events: u64,
+    /// Chat messages that were acknowledged, and found once each.
+    pub chat_messages: u64,
     /// Webhooks that the receiver accepted.
     pub webhooks: usize,
     /// Tries that it refused or kept waiting.
@@ -41,6 +47,8 @@ impl fmt::Display for Report {
             "{matches} matches ({rated_matches} rated), {moves} acknowledged moves, {deliveries} events streamed"
         )?;
         writeln!(f, "{automatic_moves} moves by bots and stand-ins, {timeouts} forfeits on time")?;
+        let Self { banks_in_outages, draw_events, chat_messages, .. } = self;
+        writeln!(f, "{banks_in_outages} banks ran through outages, {draw_events} draw events, {chat_messages} chat messages")?;
         writeln!(f, "{} webhooks accepted, {} refused or kept waiting", self.webhooks, self.refused_webhooks)?;
         let mut by_fault = BTreeMap::<_, Vec<_>>::new();
         for (fault, resume) in &self.resumes {

@@ -1,6 +1,7 @@
 //! Three replicas on a durable Redis set-up, and the faults that can be done to them.
 
-use std::time::Duration;
+use std::ops::Range;
+use std::time::{Duration, SystemTime};
 
 use parlor_testbed::{Cluster, Options, Port, Redis, Sentinel, until};
 use rand::RngExt;
@@ -72,8 +73,13 @@ pub(super) struct Rig {
     store: Store,
 }
 
-/// The Parlor replica that a fault has left down, if any.
-pub(super) struct Broken(Option<usize>);
+/// What a fault has done.
+pub(super) struct Broken {
+    /// The Parlor replica that it has left down, if any.
+    replica: Option<usize>,
+    /// When the whole service was away, if that was long enough to count as an outage.
+    pub outage: Option<Range<SystemTime>>,
+}
 
 impl Rig {
     pub async fn start(setup: Setup, min_replicas: u32, launch: Launch) -> Self {
@@ -109,6 +115,7 @@ impl Rig {
         let (server, store) = (&mut self.replicas[number].0, &self.store);
         let shards = store.shards().await;
         let (primary, replica) = shards[random.random_range(0..shards.len())];
+        let mut outage = None;
         match (fault, store) {
             (Fault::KillParlor, _) => server.kill(),
             (Fault::DrainParlor, _) => assert!(server.stop().await.success(), "a drained replica exits with 0"),
@@ -122,7 +129,11 @@ impl Rig {
                 primary.pause();
                 match replica {
                     Some(replica) => promoted(replica).await,
-                    None => sleep(Duration::from_millis(3500)).await,
+                    None => {
+                        let start = SystemTime::now();
+                        sleep(Duration::from_millis(3500)).await;
+                        outage = Some(start..SystemTime::now());
+                    }
                 }
                 primary.resume();
             }
@@ -153,12 +164,12 @@ impl Rig {
             _ => panic!("{fault:?} cannot happen to this set-up"),
         }
         until("the store can serve", || store.serves()).await;
-        Broken(matches!(fault, Fault::KillParlor | Fault::DrainParlor).then_some(number))
+        Broken { replica: matches!(fault, Fault::KillParlor | Fault::DrainParlor).then_some(number), outage }
     }
 
     /// Brings everything back, so that faults come one at a time.
     pub async fn mend(&mut self, broken: Broken) {
-        if let Some(number) = broken.0 {
+        if let Some(number) = broken.replica {
             self.replicas[number].0.restart().await;
         }
         match &self.store {

@@ -3,8 +3,9 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
+use parlor_proto::v1::event::Kind;
 use parlor_proto::v1::stream_events_response::Item;
-use parlor_proto::v1::{ErrorReason, Move, Position, StreamEventsRequest};
+use parlor_proto::v1::{ErrorReason, Event, Move, Position, StreamEventsRequest};
 use rand::RngExt;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
@@ -24,6 +25,8 @@ pub(super) struct Sitter<'a> {
     pub random: StdRng,
     /// Whether it lets its clock run out now and then.
     pub dawdles: bool,
+    /// Whether it chats, and offers draws.
+    pub sociable: bool,
     /// It resigns at its first turn after this event.
     pub resigns_after: u32,
     pub record: Viewer,
@@ -48,6 +51,7 @@ impl Sitter<'_> {
                     Err(status) if is_unsettled(&status) => break sleep(PAUSE).await,
                     Err(status) => bail!("a stream failed at {mark:?}: {status}"),
                 };
+                let is_offer = matches!(&item, Some(Item::Event(Event { kind: Some(Kind::DrawOffersChanged(it)), .. })) if !it.draw_offers.is_empty());
                 let (at, seat, position) = match item {
                     Some(Item::Snapshot(snapshot)) => {
                         ensure!(mark.is_none(), "a resumed stream brought a snapshot");
@@ -68,6 +72,7 @@ impl Sitter<'_> {
                     (None, Some(lost)) if running && seat.is_none() => {
                         self.unless_passed(settled(|| self.player.join_seat(self.id, lost)).await)?;
                     }
+                    (None, Some(_)) if self.sociable && is_offer && self.random.random_ratio(1, 4) => self.agree(at.0).await?,
                     _ => {}
                 }
                 (mark, heard) = (Some(at), Instant::now());
@@ -89,6 +94,9 @@ impl Sitter<'_> {
         }
         if self.dawdles && self.random.random_ratio(1, 15) {
             sleep(TURN_TIMEOUT.mul_f64(self.random.random_range(0.95..1.3))).await;
+        }
+        if self.sociable {
+            self.socialise(sequence).await?;
         }
         let submit = || self.player.submit(self.id, &chosen, sequence, tag);
         // Sometimes the client hangs up on its first try, and sometimes it sends an accepted move again.

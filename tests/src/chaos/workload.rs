@@ -1,8 +1,9 @@
 //! Keeps tables of every kind in play, has each match checked as it ends, and audits them all once more at the end.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use futures_util::future::try_join_all;
@@ -26,15 +27,18 @@ enum Style {
     Rated,
     Bot,
     Clock(OnTimeout),
+    /// With time banks, draw offers and chat.
+    Banks,
 }
 
 /// Table number n keeps style n, and goes through the games.
-const STYLES: [Style; 6] = [
+const STYLES: [Style; 7] = [
     Style::Plain,
     Style::Rated,
     Style::Bot,
     Style::Clock(OnTimeout::StandIn),
     Style::Clock(OnTimeout::Forfeit),
+    Style::Banks,
     Style::Plain,
 ];
 
@@ -48,6 +52,7 @@ pub(super) struct Workload {
 #[derive(Default)]
 struct Tally {
     report: Report,
+    outages: Vec<Range<SystemTime>>,
     /// Each match's last snapshot, and its players if it was rated.
     ended: Vec<(Match, Vec<Player>)>,
 }
@@ -63,6 +68,11 @@ impl Workload {
 
     pub fn violations(&self) -> Vec<String> {
         self.tally().report.violations.clone()
+    }
+
+    /// Notes a time in which the whole service was away for long enough that no bank may be charged for it.
+    pub fn note_outage(&self, outage: Range<SystemTime>) {
+        self.tally().outages.push(outage);
     }
 
     /// Has every player resign at its next turn, and no table open.
@@ -96,6 +106,7 @@ impl Workload {
             player,
             number,
             dawdles: matches!(style, Style::Clock(_)),
+            sociable: style == Style::Banks,
             // Short rated matches put more results at risk.
             resigns_after: if style == Style::Rated { random.random_range(5..100) } else { u32::MAX },
             random: StdRng::seed_from_u64(random.random()),
@@ -110,13 +121,18 @@ impl Workload {
         let viewers = viewers.with_context(|| format!("match {id}"))?;
 
         let export = settled(|| self.anonymous.export(&id)).await.with_context(|| format!("exporting {id}"))?;
-        let history = History { log: export.events, viewers };
+        let chat = if style == Style::Banks { settled(|| players[0].chat(&id)).await? } else { Vec::new() };
+        let history = History { log: export.events, viewers, chat };
         check::history(&history).map_err(|violation| anyhow!("match {id}: {violation}"))?;
 
         let mut tally = self.tally();
+        let spared = check::banks(&history.log, &tally.outages).map_err(|violation| anyhow!("match {id}: {violation}"))?;
+        tally.report.banks_in_outages += spared;
+        tally.report.chat_messages += history.chat.len() as u64;
         for kind in history.log.iter().filter_map(|event| event.kind.as_ref()) {
             tally.report.automatic_moves += u64::from(matches!(kind, Kind::Moved(moved) if moved.automatic));
             tally.report.timeouts += u64::from(matches!(kind, Kind::Forfeited(seat) if seat.timed_out));
+            tally.report.draw_events += u64::from(matches!(kind, Kind::DrawOffersChanged(_)));
         }
         tally.report.deliveries += history.viewers.iter().map(|viewer| viewer.events.len() as u64).sum::<u64>();
         tally
@@ -135,6 +151,10 @@ impl Workload {
         }
         let settings = match style {
             Style::Clock(on_timeout) => clock(TURN_TIMEOUT, on_timeout),
+            Style::Banks => {
+                let [time_bank, increment] = [600, 1].map(|seconds| Duration::from_secs(seconds).try_into().ok());
+                TableSettings { time_bank, increment, ..TableSettings::default() }
+            }
             _ => TableSettings { rated: style == Style::Rated, ..TableSettings::default() },
         };
         let request = v1::CreateMatchRequest { request_id: "only".to_owned(), ..table_with(game, seats, settings) };
@@ -177,7 +197,7 @@ impl Workload {
 
     /// Checks that no later fault has undone a match, and that each result is in its players' ratings once.
     pub async fn audit(&self) -> Report {
-        let Tally { mut report, ended } = std::mem::take(&mut *self.tally());
+        let Tally { mut report, ended, .. } = std::mem::take(&mut *self.tally());
         let deadline = Instant::now() + PATIENCE;
         for (ended, rated) in &ended {
             if let Err(error) = self.audit_match(ended, rated, deadline).await {

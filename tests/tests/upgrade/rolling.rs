@@ -16,7 +16,7 @@ async fn roll_forward_and_back(store: Store) {
         replicas.push(launch.clone().flag("--listen", format!("127.0.0.1:{}", port.number())).start().await);
     }
 
-    let play = BackgroundPlay::start(Player::anonymous(replicas.iter().map(Server::channel)), 6);
+    let play = BackgroundPlay::start(Player::anonymous(replicas.iter().map(Server::channel)), 5);
     play.advance(MOVES_BETWEEN_STEPS).await;
     let mut idle = Vec::new();
     for version in [Main, Release] {

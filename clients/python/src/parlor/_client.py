@@ -4,6 +4,7 @@ import secrets
 import uuid
 from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
+from datetime import timedelta
 from typing import Self
 
 import grpc
@@ -12,6 +13,8 @@ from parlor import _following, _playing
 from parlor._connection import Connection, Request, Response, open_channel
 from parlor._following import Update
 from parlor._json import Json, to_options
+from parlor._player_calls import PlayerCalls
+from parlor._table_calls import TableCalls
 from parlor.v1 import match_service_pb2 as matches
 from parlor.v1 import player_service_pb2 as players
 from parlor.v1.event_pb2 import Event
@@ -23,7 +26,7 @@ from parlor.v1.match_service_pb2_grpc import MatchServiceStub
 from parlor.v1.player_pb2 import Player, Session
 
 
-class Client:
+class Client(TableCalls, PlayerCalls):
     """One player's connection to a server. Threads may share it.
 
     Calls are retried, without ever taking effect twice, through up to `patience` seconds of outage or rate limiting.
@@ -136,8 +139,11 @@ class Client:
         seat_count: int = 0,
         options: GameOptions | Mapping[str, Json] | None = None,
         rated: bool = False,
+        turn_timeout: timedelta | None = None,
+        time_bank: timedelta | None = None,
+        increment: timedelta | None = None,
     ) -> Match:
-        """Sits down with others who want the same game. Go on to `play`, or the table is given up."""
+        """Sits down with others who want the same game and clock. Go on to `play`, or the table is given up."""
         request = matches.QuickMatchRequest(
             game_id=game_id,
             seat_count=seat_count,
@@ -146,6 +152,9 @@ class Client:
             request_id=str(uuid.uuid4()),
             entropy=secrets.token_bytes(32),
         )
+        for field, time in {"turn_timeout": turn_timeout, "time_bank": time_bank, "increment": increment}.items():
+            if time is not None:
+                getattr(request, field).FromTimedelta(time)
         return self.call(self.matches.QuickMatch, request).match
 
     def join_match(self, match_id: str = "", *, invite_code: str = "", seat: int | None = None) -> Match:
@@ -171,9 +180,9 @@ class Client:
         """
         return _playing.submit_move(self._connection, match, move)
 
-    def follow(self, match_id: str, *, invite_code: str = "") -> Generator[Update, None, None]:
+    def follow(self, match_id: str, *, invite_code: str = "", presence: bool = False) -> Generator[Update, None, None]:
         """Yields a snapshot and then each event, once and in order, until the match is over. Breaks are mended."""
-        with closing(_following.follow(self._connection, match_id, invite_code)) as updates:
+        with closing(_following.follow(self._connection, match_id, invite_code, presence=presence)) as updates:
             yield from (update for update in updates if update is not None)
 
     def play(self, match_id: str, choose: Callable[[Match], Move | Json]) -> Match:

@@ -1,6 +1,5 @@
 """A match's stream, resumed after every break and folded into snapshots."""
 
-import threading
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
@@ -9,14 +8,12 @@ import grpc
 
 from parlor._connection import Attempts, Connection
 from parlor._errors import HistoryChanged, ParlorError, Unavailable, from_rpc
+from parlor._streams import until_silent
 from parlor.v1 import match_pb2
 from parlor.v1.event_pb2 import Event
 from parlor.v1.match_pb2 import Match
-from parlor.v1.match_service_pb2 import StreamEventsRequest, StreamEventsResponse
+from parlor.v1.match_service_pb2 import StreamEventsRequest
 from parlor.v1.match_service_pb2_grpc import MatchServiceStub
-
-# Three heartbeats, at the server's default of one in 15 seconds.
-_LONGEST_SILENCE = 45.0
 
 
 @dataclass(frozen=True)
@@ -24,10 +21,12 @@ class Update:
     """The match as it stands, and the event that led there.
 
     `event` is None for a snapshot: the first update, and any that replaces a history lost in a store failover.
+    It is also None where only `online_seats` is new: the seats whose players are here, if presence was asked for.
     """
 
     match: Match
     event: Event | None
+    online_seats: tuple[int, ...] = ()
 
 
 def is_over(match: Match) -> bool:
@@ -35,25 +34,30 @@ def is_over(match: Match) -> bool:
     return match.state in (match_pb2.MATCH_STATE_FINISHED, match_pb2.MATCH_STATE_ABORTED)
 
 
-def follow(connection: Connection, match_id: str, invite_code: str = "") -> Generator[Update | None, None, None]:
+def follow(connection: Connection, match_id: str, invite_code: str = "", *, presence: bool = False) -> Generator[Update | None, None, None]:
     """Yields every update until the match is over, and None for each heartbeat."""
     match: Match | None = None
+    online: tuple[int, ...] = ()
     attempts = Attempts(connection)
     while True:
-        request = StreamEventsRequest(match_id=match_id, invite_code=invite_code)
+        request = StreamEventsRequest(match_id=match_id, invite_code=invite_code, include_presence=presence)
         if match is not None:
             request.after_sequence, request.after_tag = match.sequence, match.tag
         try:
-            with closing(_read(connection, request)) as responses:
+            stream = MatchServiceStub(connection.channel).StreamEvents(request, metadata=connection.metadata())
+            with closing(until_silent(stream)) as responses:
                 for response in responses:
                     connection.reached = True
                     attempts = Attempts(connection)
                     if response.HasField("snapshot"):
                         match = response.snapshot
-                        yield Update(_copy(match), None)
+                        yield Update(_copy(match), None, online)
                     elif response.HasField("event") and match is not None:
                         _apply(match, response.event)
-                        yield Update(_copy(match), response.event)
+                        yield Update(_copy(match), response.event, online)
+                    elif response.HasField("presence") and match is not None:
+                        online = tuple(response.presence.online_seats)
+                        yield Update(_copy(match), None, online)
                     elif response.HasField("heartbeat"):
                         yield None
                     if match is not None and is_over(match):
@@ -65,25 +69,6 @@ def follow(connection: Connection, match_id: str, invite_code: str = "") -> Gene
             match = None
         else:
             attempts.recover(error)
-
-
-def _read(connection: Connection, request: StreamEventsRequest) -> Generator[StreamEventsResponse, None, None]:
-    """One stream, which is cancelled if it falls silent."""
-    stream = MatchServiceStub(connection.channel).StreamEvents(request, metadata=connection.metadata())
-    try:
-        while True:
-            watchdog = threading.Timer(_LONGEST_SILENCE, stream.cancel)
-            watchdog.daemon = True
-            watchdog.start()
-            try:
-                response = next(stream, None)
-            finally:
-                watchdog.cancel()
-            if response is None:
-                return
-            yield response
-    finally:
-        stream.cancel()
 
 
 def _copy(match: Match) -> Match:
@@ -108,8 +93,11 @@ def _apply(match: Match, event: Event) -> None:
         match.fairness.CopyFrom(event.started.fairness)
     elif event.HasField("forfeited"):
         match.seats[event.forfeited.seat].forfeited = True
+    elif event.HasField("draw_offers_changed"):
+        match.draw_offers[:] = event.draw_offers_changed.draw_offers
     elif event.HasField("ended"):
         ended = event.ended
+        del match.draw_offers[:]
         match.state = match_pb2.MATCH_STATE_FINISHED if ended.outcome.places else match_pb2.MATCH_STATE_ABORTED
         match.outcome.CopyFrom(ended.outcome)
         match.fairness.CopyFrom(ended.fairness)

@@ -14,10 +14,12 @@ export function afterEvent(before: Match, { sequence, tag, time, yourSeat, posit
       return { ...match, state: MatchState.RUNNING, seats: kind.value.seats, fairness: kind.value.fairness };
     case "forfeited":
       return { ...match, seats: reseat(kind.value.seat, (seat) => ({ ...seat, forfeited: true })) };
+    case "drawOffersChanged":
+      return { ...match, drawOffers: kind.value.drawOffers };
     case "ended": {
       const { outcome, fairness, nextMatchId } = kind.value;
       const state = outcome?.places.length ? MatchState.FINISHED : MatchState.ABORTED;
-      return { ...match, state, outcome, fairness, nextMatchId, endTime: time };
+      return { ...match, state, outcome, fairness, nextMatchId, endTime: time, drawOffers: [] };
     }
     default:
       return match;

@@ -18,6 +18,14 @@ function DeliveryLink({ id }: { id: string }) {
   );
 }
 
+function ReportLink({ id }: { id: string }) {
+  return (
+    <a href="#/reports?state=resolved">
+      <code>{id}</code>
+    </a>
+  );
+}
+
 /** Each method in words, and the link to its target. Any other is shown as the server names it. */
 const METHODS = new Map<string, [deed: string, Link: typeof MatchLink]>([
   ["EnsurePlayer", ["Register a player", PlayerLink]],
@@ -30,6 +38,7 @@ const METHODS = new Map<string, [deed: string, Link: typeof MatchLink]>([
   ["ArrangeMatch", ["Arrange a match", MatchLink]],
   ["InspectMatch", ["Reveal a match’s secrets", MatchLink]],
   ["EndMatch", ["End a match", MatchLink]],
+  ["ResolveReport", ["Resolve a report", ReportLink]],
   ["Redeliver", ["Redeliver a webhook", DeliveryLink]],
 ]);
 

@@ -12,10 +12,11 @@ import { Pending, useLoaded } from "./parts/loading";
 import { Text } from "./parts/text";
 import { TIME_ZONE } from "./parts/time";
 import { PlayerScreen } from "./player/player";
+import { Reports } from "./reports";
 import { route } from "./route";
 import { SignIn } from "./sign-in";
 
-const SECTIONS = { "": "Overview", deliveries: "Webhooks", audit: "Audit log" };
+const SECTIONS = { "": "Overview", reports: "Reports", deliveries: "Webhooks", audit: "Audit log" };
 
 export function Console() {
   const { screen, id } = route.value;
@@ -83,6 +84,8 @@ function Screen() {
       return <PlayerScreen key={id} playerId={id} />;
     case "match":
       return <MatchScreen key={id} matchId={id} />;
+    case "reports":
+      return <Reports />;
     case "deliveries":
       return <Deliveries />;
     case "audit":

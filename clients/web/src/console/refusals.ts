@@ -11,6 +11,7 @@ const WORDINGS = [
   ["MATCH_NOT_FOUND", "No match has this id. It may have expired."],
   ["MATCH_OVER", "This match has ended in the meantime. Refresh it to see how."],
   ["DELIVERY_NOT_FOUND", "This webhook no longer waits. It has probably been delivered."],
+  ["REPORT_NOT_FOUND", "This report has expired."],
   ["BAD_PAGE_TOKEN", "The list has changed. Reload the page."],
   ["STORE_UNAVAILABLE", "The server cannot reach its database. Try again in a moment: doing it twice does no harm."],
   ["CALL_TIMED_OUT", "The server took too long. Try again: doing it twice does no harm."],

@@ -1,6 +1,6 @@
 // Tells what happened, a line for each event.
 
-import { type Event, EndReason, type Match } from "../api/proto";
+import { DrawChange, type Event, EndReason, type Match } from "../api/proto";
 import { uiFor } from "../games";
 import { holderName, seatName, seatNames } from "../ui/seat";
 import { people, sentence, spellScore } from "../ui/words";
@@ -10,6 +10,12 @@ export interface Line {
   seat?: number;
   text: string;
 }
+
+const DRAW_CHANGES = new Map([
+  [DrawChange.WITHDRAWN, "no longer offers a draw"],
+  [DrawChange.DECLINED, "declined the draw"],
+  [DrawChange.LAPSED, "played on, so there is no draw"],
+]);
 
 /** `match` gives the names, and should be the state just after the event. */
 export function lineFor(event: Event, match: Match): Line | undefined {
@@ -38,6 +44,11 @@ export function lineFor(event: Event, match: Match): Line | undefined {
     case "forfeited": {
       const { seat, timedOut } = kind.value;
       return { sequence, seat, text: `${name(seat)} ${timedOut ? "ran out of time" : "resigned"}.` };
+    }
+    case "drawOffersChanged": {
+      const { seat, change, drawOffers } = kind.value;
+      const offer = drawOffers.length > 1 ? "agreed to a draw" : "offered a draw";
+      return { sequence, seat, text: `${name(seat)} ${DRAW_CHANGES.get(change) ?? offer}.` };
     }
     case "ended":
       return { sequence, text: verdict({ ...match, yourSeat: undefined }) };

@@ -1,7 +1,7 @@
 //! A match's events and result, in sentences.
 
 use parlor_proto::v1::event::Kind;
-use parlor_proto::v1::{BotLevel, EndReason, Event, Match};
+use parlor_proto::v1::{BotLevel, DrawChange, EndReason, Event, Match};
 
 use super::{mark, of, paint};
 use crate::terminal::plain;
@@ -39,6 +39,13 @@ pub fn narrate(table: &Match, event: &Event) -> Option<String> {
             format!("{} runs out of time.", name(table, forfeited.seat))
         }
         Kind::Forfeited(forfeited) => format!("{} resigns.", name(table, forfeited.seat)),
+        Kind::DrawOffersChanged(changed) => match changed.change() {
+            DrawChange::Offered if changed.draw_offers.len() > 1 => format!("{} agrees to a draw.", name(table, changed.seat)),
+            DrawChange::Offered => format!("{} offers a draw.", name(table, changed.seat)),
+            DrawChange::Withdrawn => format!("{} no longer offers a draw.", name(table, changed.seat)),
+            DrawChange::Declined => format!("{} declines the draw.", name(table, changed.seat)),
+            DrawChange::Lapsed | DrawChange::Unspecified => "The offer of a draw has lapsed.".into(),
+        },
         Kind::Ended(_) => return None,
     })
 }
@@ -60,7 +67,12 @@ pub fn result(table: &Match) -> String {
         [(first, _), (second, _), ..] if first == second => ": a draw".into(),
         [(_, winner), ..] => format!(": {} wins", name(table, winner)),
     };
-    let mut told = format!("Game over{}{headline}.", if by_operator { ", by the operator's decision" } else { "" });
+    let how = match outcome.reason() {
+        EndReason::Operator => ", by the operator's decision",
+        EndReason::Agreement => ", by agreement",
+        _ => "",
+    };
+    let mut told = format!("Game over{how}{headline}.");
     if ranking.len() > 2 || !outcome.scores.is_empty() {
         told.extend(ranking.iter().map(|&(place, seat)| {
             let score = outcome.scores.get(seat as usize).map(|score| format!(", score {score}"));

@@ -1,5 +1,6 @@
 //! `parlor play`: a person plays any game in the terminal, against bots or friends.
 
+mod chat;
 mod entry;
 mod keyboard;
 mod menu;
@@ -19,6 +20,7 @@ use parlor_client::Client;
 use parlor_games::{Catalog, Rules};
 use parlor_proto::v1::{BotLevel, ExportMatchRequest, Match};
 
+use self::chat::Chat;
 use self::keyboard::Keyboard;
 use self::seating::Seated;
 use self::sitting::Sitting;
@@ -65,6 +67,12 @@ pub struct Args {
     /// The time for each decision, after which a bot makes it, such as 30s [default: no clock]
     #[arg(long, env = "PARLOR_TURN_TIMEOUT", value_name = "TIME", value_parser = humantime::parse_duration)]
     turn_timeout: Option<Duration>,
+    /// Each player's time for the whole match, such as 10m. Whoever runs out forfeits [default: no bank]
+    #[arg(long, env = "PARLOR_TIME_BANK", value_name = "TIME", value_parser = humantime::parse_duration)]
+    time_bank: Option<Duration>,
+    /// Added to a player's bank after each turn, such as 5s
+    #[arg(long, env = "PARLOR_INCREMENT", value_name = "TIME", value_parser = humantime::parse_duration, requires = "time_bank")]
+    increment: Option<Duration>,
     /// Without --server, where this command's own server listens for friends
     #[arg(long, env = "PARLOR_LISTEN", value_name = "IP:PORT", default_value = "127.0.0.1:0")]
     listen: SocketAddr,
@@ -122,7 +130,8 @@ async fn play(args: &Args, venue: &Venue, rulebook: &Rulebook, held: &mut Option
     // Now, as the file may be saved again during the match.
     let rules = rulebook.rules_of(&table);
     let live = venue.client.follow_from(ready).await?;
-    if !Sitting::new(&venue.client, live, &mut keyboard, game.partial_legal_moves).play().await? {
+    let chat = Chat::open(&venue.client, &table.id).await;
+    if !Sitting::new(&venue.client, live, &mut keyboard, game.partial_legal_moves).play(chat).await? {
         return Ok(());
     }
     *held = None;

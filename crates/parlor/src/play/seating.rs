@@ -89,6 +89,8 @@ async fn open_table(args: &Args, venue: &Venue, game: &Game) -> Result<Seated> {
     let seat_count = args.seats.map_or(people.max(game.min_seats), u32::from);
     ensure!(people <= seat_count, "you and {} more need --seats {people} at least", args.friends);
     let turn_timeout = args.turn_timeout.unwrap_or_default().try_into().context("--turn-timeout is too long")?;
+    let time_bank = args.time_bank.map(TryInto::try_into).transpose().context("--time-bank is too long")?;
+    let increment = args.increment.map(TryInto::try_into).transpose().context("--increment is too long")?;
     let request = CreateMatchRequest {
         game_id: game.id.clone(),
         seat_count,
@@ -96,6 +98,8 @@ async fn open_table(args: &Args, venue: &Venue, game: &Game) -> Result<Seated> {
         settings: Some(TableSettings {
             access: Access::Invited.into(),
             turn_timeout: Some(turn_timeout),
+            time_bank,
+            increment,
             ..Default::default()
         }),
         ..Default::default()

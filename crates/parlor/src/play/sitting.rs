@@ -5,9 +5,10 @@ use std::time::Duration;
 use anyhow::Result;
 use parlor_client::{Client, Code, JsonMessage, LiveMatch, Update};
 use parlor_proto::v1::event::Kind;
-use parlor_proto::v1::{BotLevel, GameView, Match, MatchState, Move, Moved};
+use parlor_proto::v1::{BotLevel, ChatMessage, DrawChange, GameView, Match, MatchState, Move, Moved};
 use tokio::time::{Instant, timeout_at};
 
+use super::chat::{self, Chat};
 use super::entry::{Answer, Dialogue, Entry};
 use super::keyboard::Keyboard;
 use super::menu::Menu;
@@ -20,6 +21,9 @@ const COMMANDS: &str = "  any      makes a random move among those that fit your
   board    draws the board again
   json     prints the whole view as JSON
   start    starts a waiting table without its empty seats
+  say ...  says the rest of the line to the others
+  draw     offers a draw, or agrees to one
+  decline  refuses a draw, or takes your offer back
   resign   gives the match up
   quit     leaves; with others at the table, a bot plays on for you";
 
@@ -40,7 +44,7 @@ pub struct Sitting<'a> {
     /// The cursor stands after a question.
     asking: bool,
     /// Positions before this sequence, which the stream may yet bring, are no longer the player's to play.
-    resigned_at: u32,
+    out_at: u32,
 }
 
 impl<'a> Sitting<'a> {
@@ -54,12 +58,12 @@ impl<'a> Sitting<'a> {
             last: None,
             drawn: String::new(),
             asking: false,
-            resigned_at: 0,
+            out_at: 0,
         }
     }
 
     /// True if the match came to its end, and false if the player left first.
-    pub async fn play(mut self) -> Result<bool> {
+    pub async fn play(mut self, mut chat: Chat) -> Result<bool> {
         loop {
             tokio::select! {
                 biased;
@@ -67,6 +71,11 @@ impl<'a> Sitting<'a> {
                     let Some(update) = update? else { break };
                     self.take_update(&update)?;
                     self.wait_for_bots().await?;
+                }
+                messages = chat.next() => {
+                    if !self.take_chat(&messages)? {
+                        continue;
+                    }
                 }
                 line = self.keyboard.line(), if self.keyboard.is_person || self.entry.is_some() => {
                     self.asking = false;
@@ -97,6 +106,15 @@ impl<'a> Sitting<'a> {
         if self.entry.as_ref().is_some_and(|entry| entry.claims(line)) { String::new() } else { line.to_lowercase() }
     }
 
+    /// False if there was nothing to print.
+    fn take_chat(&mut self, messages: &[ChatMessage]) -> Result<bool> {
+        let lines: Vec<_> = messages.iter().filter_map(|message| chat::line(self.live.current(), message)).collect();
+        if !lines.is_empty() && std::mem::take(&mut self.asking) {
+            say("")?;
+        }
+        lines.iter().try_for_each(say).map(|()| !lines.is_empty())
+    }
+
     fn take_update(&mut self, update: &Update) -> Result<()> {
         if std::mem::take(&mut self.asking) {
             say("")?;
@@ -123,7 +141,14 @@ impl<'a> Sitting<'a> {
             }
             _ => {}
         }
-        board::narrate(table, event).map_or(Ok(()), say)
+        board::narrate(table, event).map_or(Ok(()), say)?;
+        let is_asked = table.your_seat.is_some_and(|seat| !table.draw_offers.contains(&seat));
+        match &event.kind {
+            Some(Kind::DrawOffersChanged(changed)) if is_asked && changed.change() == DrawChange::Offered => {
+                say("Type `draw` to agree, or `decline`.")
+            }
+            _ => Ok(()),
+        }
     }
 
     async fn take_line(&mut self, line: &str) -> Result<()> {
@@ -138,7 +163,13 @@ impl<'a> Sitting<'a> {
                 return self.draw();
             }
             ("start", None) => self.client.start_match(&match_id).await.map(drop),
-            ("resign", _) => self.client.resign_match(&match_id).await.map(|table| self.resigned_at = table.sequence),
+            ("resign", _) => self.client.resign_match(&match_id).await.map(|table| self.out_at = table.sequence),
+            ("draw", _) => self.client.offer_draw(self.live.current()).await.map(|table| self.note_end(&table)),
+            ("decline", _) => self.client.decline_draw(self.live.current()).await.map(drop),
+            (command, _) if command.split_whitespace().next() == Some("say") => {
+                let text = line.split_once(char::is_whitespace).map_or("", |(_, text)| text);
+                self.client.send_chat(&match_id, text).await.map(drop)
+            }
             (_, None) => return say("It is not your turn."),
             ("back", Some(entry)) => {
                 entry.start_over();
@@ -158,7 +189,7 @@ impl<'a> Sitting<'a> {
             Err(error)
                 if matches!(
                     error.code(),
-                    Code::InvalidArgument | Code::FailedPrecondition | Code::PermissionDenied
+                    Code::InvalidArgument | Code::FailedPrecondition | Code::PermissionDenied | Code::Aborted | Code::ResourceExhausted
                 ) =>
             {
                 let sentence = plain(&error.to_string());
@@ -170,9 +201,15 @@ impl<'a> Sitting<'a> {
         }
     }
 
+    fn note_end(&mut self, answered: &Match) {
+        if answered.outcome.is_some() {
+            self.out_at = answered.sequence;
+        }
+    }
+
     fn ask(&mut self) -> Result<()> {
         let (view, legal) = (self.view(), self.live.legal_moves());
-        if legal.is_empty() || self.live.current().sequence < self.resigned_at {
+        if legal.is_empty() || self.live.current().sequence < self.out_at {
             self.entry = None;
             return Ok(());
         }
@@ -180,8 +217,13 @@ impl<'a> Sitting<'a> {
         self.entry.get_or_insert_with(|| dialogue(&view, legal, self.partial));
         self.draw()?;
         let prompt = self.entry.as_mut().map(|entry| entry.prompt(&view)).unwrap_or_default();
+        let banks = (0..).zip(self.live.banks()).map(|(seat, bank)| format!("{} {}", board::name(self.live.current(), seat), roughly(bank)));
+        let banks: Vec<_> = banks.collect();
+        if !banks.is_empty() {
+            say(format_args!("Banks: {}.", banks.join(", ")))?;
+        }
         if let Some(left) = self.live.time_left() {
-            say(format_args!("{} left.", humantime::format_duration(Duration::from_secs(left.as_secs()))))?;
+            say(format_args!("{} left.", roughly(left)))?;
         }
         self.asking = true;
         show(prompt)
@@ -203,6 +245,10 @@ impl<'a> Sitting<'a> {
     fn view(&self) -> GameView {
         self.live.current().position.as_ref().and_then(|position| position.view.clone()).unwrap_or_default()
     }
+}
+
+fn roughly(time: Duration) -> humantime::FormattedDuration {
+    humantime::format_duration(Duration::from_secs(time.as_secs()))
 }
 
 fn dialogue(view: &GameView, legal: &[Move], partial: bool) -> Box<dyn Dialogue> {

@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result, ensure};
 use parlor_engine::{FairChance, Seat, SeatSet, Viewer};
-use parlor_games::{Detail, GameError, Rules, Sight, Step};
-use parlor_proto::v1::{self, EndReason, Outcome};
+use parlor_games::{Detail, GameError, Rules, Sight, Step, seats_in_play};
+use parlor_proto::v1::{self, DrawChange, EndReason, Outcome};
 
 use super::difference::same_value;
 
@@ -12,6 +12,8 @@ pub struct Play<'a> {
     step: Step,
     pub chance: FairChance,
     pub seats: Vec<v1::Seat>,
+    /// Those who want a draw now.
+    draw_offers: SeatSet,
     /// What would be the reason if the game were over now.
     last_step: EndReason,
 }
@@ -31,7 +33,7 @@ impl<'a> Play<'a> {
             same_value("match.options", recorded, &options)?;
         }
         let step = rules.start(count, &options, &mut chance)?;
-        Ok(Self { rules, step, chance, seats: seats.to_vec(), last_step: EndReason::Rules })
+        Ok(Self { rules, step, chance, seats: seats.to_vec(), draw_offers: SeatSet::NONE, last_step: EndReason::Rules })
     }
 
     pub fn seat(&self, number: u32) -> Result<Seat> {
@@ -63,6 +65,9 @@ impl<'a> Play<'a> {
             played => played.with_context(|| format!("seat {number}'s move is against the rules"))?,
         };
         (self.step, self.last_step) = (step, EndReason::Rules);
+        if !self.draw_offers.contains(seat) {
+            self.draw_offers = SeatSet::NONE;
+        }
         same_value("moved.effect", moved.effect.as_ref(), &made.effect)
     }
 
@@ -81,6 +86,30 @@ impl<'a> Play<'a> {
         self.step = self.rules.forfeit(&self.step.game, seats.into_iter().collect(), &mut self.chance)?;
         self.last_step = EndReason::Forfeit;
         Ok(())
+    }
+
+    /// Follows what the event's own seat did, so that no seat can be listed without having agreed.
+    pub fn change_draw_offers(&mut self, changed: &v1::DrawOffersChanged) -> Result<()> {
+        let seat = self.seat(changed.seat)?;
+        self.draw_offers = match changed.change() {
+            DrawChange::Offered => {
+                ensure!(self.seats[seat.index()].bot() == v1::BotLevel::Unspecified, "a bot agrees to a draw");
+                self.draw_offers.with(seat)
+            }
+            DrawChange::Withdrawn => self.draw_offers.without(seat),
+            DrawChange::Declined | DrawChange::Lapsed | DrawChange::Unspecified => SeatSet::NONE,
+        };
+        let (listed, due): (_, Vec<u32>) = (&changed.draw_offers, self.draw_offers.iter().map(|seat| seat.0.into()).collect());
+        ensure!(*listed == due, "drawOffers is {listed:?}, but the replay gives {due:?}");
+        Ok(())
+    }
+
+    /// The result of a draw, if every seat in play has agreed to one.
+    pub fn agreed_draw(&self) -> Result<Outcome> {
+        let places = self.rules.places_if_drawn(&self.step.game)?.unwrap_or_default();
+        let in_play = seats_in_play(&places, |seat| self.seats.get(seat.index()).is_none_or(|seat| seat.forfeited));
+        ensure!(in_play.len() >= 2 && in_play == self.draw_offers, "the match ends by agreement, but not all seats in play agreed");
+        Ok(Outcome { places, reason: EndReason::Agreement.into(), scores: Vec::new() })
     }
 
     /// A server lets a player leave even if the game fails to answer this.

@@ -33,6 +33,7 @@ impl fmt::Display for Checked {
             EndReason::GameFault => write!(formatter, "stopped by a fault of the game"),
             EndReason::Operator if outcome.places.is_empty() => write!(formatter, "ended by the operator"),
             EndReason::Operator => write!(formatter, "ended by the operator, who gave places {:?}", outcome.places),
+            EndReason::Agreement => write!(formatter, "ended by agreement, places {:?}", outcome.places),
             _ if outcome.scores.is_empty() => write!(formatter, "places {:?}", outcome.places),
             _ => {
                 let scores: Vec<_> = outcome.scores.iter().map(f64::to_string).collect();
@@ -117,7 +118,8 @@ impl<'a> Replay<'a> {
             (Some(Kind::Forfeited(_)), Some(play)) => {
                 play.forfeit(&events.iter().filter_map(forfeit_in).collect::<Vec<_>>())?
             }
-            (Some(Kind::Moved(_) | Kind::Forfeited(_)), None) => bail!("a seat acts before the start"),
+            (Some(Kind::DrawOffersChanged(changed)), Some(play)) => play.change_draw_offers(changed)?,
+            (Some(Kind::Moved(_) | Kind::Forfeited(_) | Kind::DrawOffersChanged(_)), None) => bail!("a seat acts before the start"),
             (Some(Kind::Ended(ended)), _) => self.outcome = Some(self.end(ended)?),
             (None, _) => bail!("it is of no kind that this version knows; check its spelling, or use a newer parlor"),
         }
@@ -143,6 +145,7 @@ impl<'a> Replay<'a> {
         let outcome = match self.play.as_ref().and_then(Play::outcome) {
             Some(outcome) => outcome,
             None if is_abort => Outcome { reason: claimed.into(), ..Outcome::default() },
+            None if claimed == EndReason::Agreement => self.play.as_ref().context("a draw is agreed before the start")?.agreed_draw()?,
             // The record shows that the rules did not give these places.
             None if claimed == EndReason::Operator => {
                 let places = ended.outcome.iter().flat_map(|outcome| outcome.places.clone()).collect::<Vec<_>>();

@@ -19,6 +19,7 @@
   "ACCOUNTS" (ternary "on" "off" $server.accounts)
   "CLIENT_TABLES" (and (ne (toString $server.clientTables) "all") $server.clientTables)
   "SELF_DELETE" (and (eq (toString $server.selfDelete) "false") "off")
+  "CHAT" (and (eq (toString $server.chat) "false") "off")
   "RATE_LIMITS" (ternary "on" "off" $server.rateLimits)
   "CORS_ORIGINS" (join "," $server.corsOrigins)
   "TRUSTED_PROXIES" (join "," $server.trustedProxies)

@@ -1,6 +1,7 @@
 //! Judges a match's history against the guarantees, each by its name.
 
 mod secrets;
+mod table;
 #[cfg(test)]
 mod tests;
 
@@ -10,6 +11,7 @@ use std::fmt;
 use parlor_proto::v1::event::Kind;
 use parlor_proto::v1::{Event, Match, Moved, Rating};
 
+pub(super) use self::table::banks;
 use super::history::{History, Viewer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +26,8 @@ pub(super) enum Breach {
     Reordered,
     /// A seat moved out of turn, or timed out early.
     Untimely,
+    /// A time bank lost time that its player did not have.
+    Overcharged,
     /// A viewer was shown what it may not know.
     Leaked,
     /// A player's rating is not what its matches make it.
@@ -56,6 +60,8 @@ pub(super) fn history(history: &History) -> Verdict {
     })?;
     each_move_once(history)?;
     timely(log)?;
+    table::agreement(log)?;
+    table::chat(history)?;
     for viewer in &history.viewers {
         stream(log, viewer)?;
         secrets::kept_from(viewer)?;

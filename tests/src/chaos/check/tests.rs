@@ -1,7 +1,7 @@
 //! The checker catches each kind of violation, in a history that is otherwise sound.
 
 use parlor_proto::games::droid_rps::v1::{self as droid, r#move::Action};
-use parlor_proto::v1::{Ended, Forfeited, GameView, Move, Outcome, Position, Started, game_view, r#move};
+use parlor_proto::v1::{ChatMessage, EndReason, Ended, Forfeited, GameView, Move, Outcome, Position, Started, game_view, r#move};
 use prost_types::Timestamp;
 
 use super::*;
@@ -32,9 +32,9 @@ fn sound() -> History {
         answers: vec![answer.clone(); 2],
     };
     let player =
-        Viewer { seat: Some(0), snapshot: None, submissions: own[1..4].iter().map(submit).collect(), events: own };
+        Viewer { seat: Some(0), submissions: own[1..4].iter().map(submit).collect(), events: own, ..Viewer::default() };
     let spectator = Viewer { events: events(None, None), ..Viewer::default() };
-    History { log: events(Some(shot()), None), viewers: vec![player, spectator] }
+    History { log: events(Some(shot()), None), viewers: vec![player, spectator], chat: Vec::new() }
 }
 
 fn breach(spoil: impl FnOnce(&mut History)) -> Option<Breach> {
@@ -126,4 +126,25 @@ fn a_webhook_that_is_missing_doubled_or_wrong_is_caught() {
     assert!(!passes(vec![]));
     assert!(!passes(vec![told("b", "ended", [1, 2]), told("c", "ended", [1, 2])]));
     assert!(!passes(vec![told("b", "ended", [2, 1])]));
+}
+
+#[test]
+fn chat_that_is_lost_or_doubled_and_a_draw_that_nobody_agreed_to_are_caught() {
+    let message = |number| ChatMessage { number, ..ChatMessage::default() };
+    let with = |chat| breach(|h| (h.viewers[0].said, h.chat) = (vec![message(1)], chat));
+    assert_eq!([with(vec![message(1)]), with(vec![]), with(vec![message(1), message(2)])], [None, Some(Breach::Lost), Some(Breach::Doubled)]);
+    let outcome = Some(Outcome { places: vec![1, 1], reason: EndReason::Agreement.into(), ..Outcome::default() });
+    assert_eq!(breach(|h| h.log[4].kind = Some(Kind::Ended(Ended { outcome, ..Ended::default() }))), Some(Breach::Untimely));
+}
+
+#[test]
+fn a_bank_that_is_charged_for_an_outage_or_off_turn_is_caught() {
+    let at = |seconds, banks: [i64; 2]| {
+        let banks = banks.map(|seconds| prost_types::Duration { seconds, nanos: 0 }).into();
+        let position = Some(Position { seats_to_move: vec![0], banks, ..Position::default() });
+        Event { time: Some(Timestamp { seconds, nanos: 0 }), position, ..Event::default() }
+    };
+    let second = |seconds| std::time::UNIX_EPOCH + std::time::Duration::from_secs(seconds);
+    let judged = |left| banks(&[at(0, [60, 60]), at(10, left)], std::slice::from_ref(&(second(2)..second(8)))).ok();
+    assert_eq!([judged([56, 60]), judged([55, 60]), judged([56, 59])], [Some(1), None, None]);
 }

@@ -44,6 +44,7 @@ export function Overview() {
         </div>
         <div class="stack">
           <Games {...counts} />
+          <OpenReports {...counts} />
           <Backlog {...counts} />
         </div>
       </div>
@@ -83,6 +84,21 @@ function Games({ matchCounts }: GetOverviewResponse) {
           Waiting: ({ gameId, waiting }) => link(gameId, "waiting", waiting),
         }}
       />
+    </section>
+  );
+}
+
+function OpenReports({ openReports }: GetOverviewResponse) {
+  return (
+    <section class="card title" aria-label="Open reports">
+      <h2>Reports</h2>
+      {openReports > 0 ? (
+        <p>
+          <Count count={openReports} href="#/reports" label="open reports" /> open
+        </p>
+      ) : (
+        <p class="empty">None open</p>
+      )}
     </section>
   );
 }

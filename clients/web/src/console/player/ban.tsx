@@ -18,7 +18,7 @@ const DURATIONS = [HOUR, DAY, 3 * DAY, 7 * DAY, 30 * DAY, 90 * DAY, 365 * DAY, F
   (seconds) => [seconds, seconds === FOR_GOOD ? "For good" : roughly(seconds)] as const,
 );
 
-export function BanDialog({ player, change, onClose }: PlayerDialogProps) {
+export function BanDialog({ player, change, onClose }: Omit<PlayerDialogProps, "kind">) {
   const [seconds, setSeconds] = useState(DAY);
   const duration = seconds === FOR_GOOD ? undefined : { seconds: BigInt(seconds) };
   const ban = (reason: string) => change(admin.banPlayer({ playerId: player.id, reason, duration }));

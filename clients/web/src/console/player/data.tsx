@@ -10,12 +10,13 @@ import { Text } from "../parts/text";
 import { ExportPlayerResponseSchema, PlayerKind } from "../proto";
 import type { PlayerDialogProps } from "./dialog";
 
-/** Saves one file: the first page, with the matches of all pages. */
+/** Saves one file: the first page, with the matches and chat of all pages. */
 export async function exportPlayer(playerId: string): Promise<void> {
   const all = await admin.exportPlayer({ playerId });
   while (all.nextPageToken) {
     const page = await admin.exportPlayer({ playerId, pageToken: all.nextPageToken });
     all.matches.push(...page.matches);
+    all.chat.push(...page.chat);
     all.nextPageToken = page.nextPageToken;
   }
   download(`parlor-player-${playerId}.json`, toJsonString(ExportPlayerResponseSchema, all, { prettySpaces: 2 }));
@@ -34,7 +35,7 @@ export function EraseDialog({ player, kind, onClose }: PlayerDialogProps) {
         <b>
           <Text text={player.displayName} />
         </b>{" "}
-        loses name, friends and ratings, and leaves every match that is not over. This cannot be undone, so export first
+        loses name, chat, friends and ratings, and leaves every match that is not over. This cannot be undone, so export first
         if the player has asked for a copy.
       </p>
       {kind === PlayerKind.EXTERNAL && <p>A ban stays in force. Without one, the same user can start afresh.</p>}
