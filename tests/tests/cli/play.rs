@@ -1,7 +1,7 @@
 //! `parlor play`, with a script at the keyboard.
 
 use parlor_proto::v1::MatchState;
-use parlor_tests::{GAMES, Service, table};
+use parlor_tests::{GAMES, Service, legal_moves, table};
 
 use crate::command::{run, start};
 
@@ -52,6 +52,25 @@ async fn a_friend_joins_with_the_command_that_the_host_is_shown() {
     let (host, friend) = tokio::join!(host.end(), friend.end());
     for shown in [host.succeeds(), friend.succeeds()] {
         assert!(shown.contains("Ann lays") && shown.contains("Bob lays") && shown.contains(" verified: "), "{shown}");
+    }
+}
+
+#[tokio::test]
+async fn a_player_sees_banks_and_chat_says_something_and_draws() {
+    let service = Service::embedded().await;
+    let flags = ["play", "battle-sheep", "--friends", "1", "--name", "Ann", "--time-bank", "10m", "--increment", "5s", "--server"];
+    let script = "say Hello, Bob!\nsay \u{1b}[2J\ndraw\nany\n";
+    let mut ann = start(&[&flags[..], &[service.replicas[0].url()]].concat()).typing(script);
+    let bob = service.guest("Bob").await;
+    let id = bob.join_by_code(&ann.after("--join ").await).await.unwrap().id;
+    bob.get_when(&id, "an offer and a move", |table| table.draw_offers == [0] && !legal_moves(table).is_empty()).await;
+    assert_eq!(bob.chat(&id).await.unwrap().iter().map(|message| &message.text).collect::<Vec<_>>(), ["Hello, Bob!"]);
+    bob.send_chat(&id, "Hi, Ann", "").await.unwrap();
+    assert_eq!(ann.after("Bob says: ").await, "Hi, Ann");
+    bob.offer_draw(&id, 0).await.unwrap();
+    let shown = ann.end().await.succeeds();
+    for expected in ["Bob 10m.", "Refused: text holds U+001B", "Ann offers a draw", "Bob agrees", "by agreement: a draw", " verified: "] {
+        assert!(shown.contains(expected), "no {expected:?} in:\n{shown}");
     }
 }
 

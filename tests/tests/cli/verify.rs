@@ -68,6 +68,25 @@ async fn a_match_that_the_operator_arranged_and_ended_is_verified() {
 }
 
 #[tokio::test]
+async fn a_draw_is_verified_only_if_every_seat_in_play_agreed() {
+    let service = Service::embedded().await;
+    let (id, players) = service.running(table("pachisi", 3)).await;
+    players[1].resign(&id).await.unwrap();
+    for seat in [0, 2] {
+        players[seat].offer_draw(&id, 0).await.unwrap();
+    }
+    let record = to_json(&players[0].export(&id).await.unwrap(), SerializeOptions::new());
+    assert!(verify(record.to_string()).await.succeeds().contains("by agreement, places [1, 3, 1]"));
+
+    let last_offer = format!("/events/{}/drawOffersChanged", record["events"].as_array().unwrap().len() - 2);
+    for (offers, complaint) in [(json!([0, 2]), "drawOffers"), (json!([0]), "not all seats in play agreed")] {
+        let mut forged = record.clone();
+        *forged.pointer_mut(&last_offer).unwrap() = json!({"seat": 0, "change": "DRAW_CHANGE_OFFERED", "drawOffers": offers});
+        verify(forged.to_string()).await.fails_with(complaint);
+    }
+}
+
+#[tokio::test]
 async fn an_export_is_read_however_it_was_saved() {
     let mut record = short_match().await;
     record.r#match.as_mut().unwrap().seats[0].display_name = "Zoë".into();

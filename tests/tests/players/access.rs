@@ -40,6 +40,13 @@ const ROWS: &[(&str, Rule)] = &[
     ("ListFriends",    Rule::Token(OK)),
     ("ListLeaders",    Rule::Token(OK)),
     ("StreamNotices",  Rule::Token(OK)),
+    ("UpdateProfile",  Rule::Token(OK)),
+    ("ChangePassword", Rule::Token(AccountRequired)),
+    ("BlockPlayer",    Rule::Token(OK)),
+    ("ListBlocked",    Rule::Token(OK)),
+    ("UnblockPlayer",  Rule::Token(OK)),
+    ("ReportPlayer",   Rule::Token(OK)),
+    ("DeclineInvitation", Rule::Token(OK)),
     ("CreateMatch",    Rule::Token(OK)),
     ("QuickMatch",     Rule::Token(OK)),
     ("GetMatch",       Rule::Reads([OK, OK, OK])),
@@ -71,6 +78,19 @@ const ROWS: &[(&str, Rule)] = &[
     ("Rematch",        Rule::Acts([[NotSeated, NotSeated, MatchNotOver,    MatchNotOver],
                                    [NotSeated, NotSeated, MatchNotOver,    MatchNotOver],
                                    [NotSeated, NotSeated, OK,              OK]])),
+    ("OfferDraw",      Rule::Acts([[NotSeated, NotSeated, MatchNotRunning, MatchNotRunning],
+                                   [NotSeated, NotSeated, OK,              OK],
+                                   [NotSeated, NotSeated, MatchNotRunning, MatchNotRunning]])),
+    ("DeclineDraw",    Rule::Acts([[NotSeated, NotSeated, MatchNotRunning, MatchNotRunning],
+                                   [NotSeated, NotSeated, OK,              OK],
+                                   [NotSeated, NotSeated, MatchNotRunning, MatchNotRunning]])),
+    ("RemovePlayer",   Rule::Acts([[NotSeated, NotSeated, NotHost,         OK],
+                                   [NotSeated, NotSeated, NotHost,         MatchStarted],
+                                   [NotSeated, NotSeated, NotHost,         MatchOver]])),
+    ("WithdrawInvitation",
+                       Rule::Acts([[NotSeated, NotSeated, NotHost,         OK]; 3])),
+    ("SendChat",       Rule::Acts([[NotSeated, NotSeated, OK,              OK]; 3])),
+    ("ListChat",       Rule::Acts([[NotSeated, NotSeated, OK,              OK]; 3])),
     // Last, as it ends each caller.
     ("DeleteAccount",  Rule::Token(OK)),
 ];
@@ -175,6 +195,13 @@ impl Cast {
             "LeaveMatch" => caller.leave(id).await.map(Some),
             "ResignMatch" => caller.resign(id).await.map(Some),
             "Rematch" => caller.rematch(id).await.map(Some),
+            "OfferDraw" => caller.offer_draw(id, 0).await.map(Some),
+            "DeclineDraw" => caller.decline_draw(id, 0).await.map(Some),
+            "RemovePlayer" => caller.unseat(id, &self.get(Who::Seated).id).await.map(Some),
+            "WithdrawInvitation" => caller.withdraw(id, other).await.map(Some),
+            "SendChat" => caller.send_chat(id, "hello", "").await.map(|_| None),
+            "ListChat" => caller.chat(id).await.map(|_| None),
+            "DeclineInvitation" => caller.decline(&self.bystander.create(closed(Access::Invited, 2)).await.unwrap().id).await.map(|()| None),
             _ => self.call_without_match(method, caller).await.map(|()| None),
         };
         shown.map_or_else(|status| (reason_of(&status).expect("a reason"), None), |shown| (OK, shown))
@@ -200,6 +227,12 @@ impl Cast {
             "QuickMatch" => {
                 caller.quick(v1::QuickMatchRequest { game_id: GAME.into(), ..Default::default() }).await.map(drop)
             }
+            "UpdateProfile" => caller.update(Some("Renamed"), &[]).await.map(drop),
+            "ChangePassword" => caller.change_password("", "").await.map(drop),
+            "BlockPlayer" => caller.block(other).await,
+            "ListBlocked" => caller.blocked_page("").await.map(drop),
+            "UnblockPlayer" => caller.unblock(other).await,
+            "ReportPlayer" => caller.report(other, "", "rude").await,
             "DeleteAccount" => caller.delete("").await,
             _ => panic!("there is no call for the row of {method}"),
         }
@@ -233,7 +266,8 @@ async fn every_method_answers_each_caller_at_each_table_as_its_row_says(site: &m
                     faults.push(format!("{cell}: expected {expected:?}, but got {answer:?}"));
                 }
                 if let Some(shown) = shown {
-                    assert_eq!(shown.invite_code.is_empty(), shown.your_seat.is_none(), "{cell}: the invite code");
+                    let hidden = [shown.invite_code.is_empty(), shown.watch_code.is_empty()];
+                    assert_eq!(hidden, [shown.your_seat.is_none(); 2], "{cell}: the codes");
                 }
                 if let Rule::Acts(_) = rule {
                     let unchanged = cast.get(Who::Host).get(&table.id).await.unwrap() == table;

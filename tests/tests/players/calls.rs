@@ -29,6 +29,16 @@ pub trait Calls {
     async fn invite(&self, match_id: &str, player_id: &str) -> Answer<Match>;
     async fn quick(&self, request: v1::QuickMatchRequest) -> Answer<Match>;
     async fn rematch(&self, match_id: &str) -> Answer<Match>;
+    async fn decline(&self, match_id: &str) -> Answer<()>;
+    async fn withdraw(&self, match_id: &str, player_id: &str) -> Answer<Match>;
+    async fn unseat(&self, match_id: &str, player_id: &str) -> Answer<Match>;
+    async fn block(&self, id: &str) -> Answer<()>;
+    async fn unblock(&self, id: &str) -> Answer<()>;
+    async fn blocked_page(&self, page_token: &str) -> Answer<v1::ListBlockedResponse>;
+    async fn report(&self, id: &str, match_id: &str, text: &str) -> Answer<()>;
+    async fn update(&self, name: Option<&str>, metadata: &[(&str, &str)]) -> Answer<v1::Player>;
+    /// The same player in its new session.
+    async fn change_password(&self, old: &str, new: &str) -> Answer<Player>;
     async fn lists(&self, listing: Listing, match_id: &str) -> bool;
     /// Waits until exactly this many matches are counted, and gives the rating.
     async fn rating_after(&self, matches: u32) -> i32;
@@ -97,7 +107,7 @@ impl Calls for Player {
     }
 
     async fn leaders(&self, game_id: &str, page_size: i32, page_token: &str) -> Answer<v1::ListLeadersResponse> {
-        let request = v1::ListLeadersRequest { game_id: game_id.into(), page_size, page_token: page_token.into() };
+        let request = v1::ListLeadersRequest { game_id: game_id.into(), page_size, page_token: page_token.into(), ..Default::default() };
         answer(self.players().list_leaders(request)).await
     }
 
@@ -113,6 +123,50 @@ impl Calls for Player {
     async fn rematch(&self, match_id: &str) -> Answer<Match> {
         let request = v1::RematchRequest { match_id: match_id.to_owned(), ..Default::default() };
         answer(self.matches().rematch(request)).await.map(|answer| answer.r#match.unwrap())
+    }
+
+    async fn decline(&self, match_id: &str) -> Answer<()> {
+        answer(self.matches().decline_invitation(v1::DeclineInvitationRequest { match_id: match_id.into() })).await.map(drop)
+    }
+
+    async fn withdraw(&self, match_id: &str, player_id: &str) -> Answer<Match> {
+        let request = v1::WithdrawInvitationRequest { match_id: match_id.into(), player_id: player_id.into() };
+        answer(self.matches().withdraw_invitation(request)).await.map(|answer| answer.r#match.unwrap())
+    }
+
+    async fn unseat(&self, match_id: &str, player_id: &str) -> Answer<Match> {
+        let request = v1::RemovePlayerRequest { match_id: match_id.into(), player_id: player_id.into() };
+        answer(self.matches().remove_player(request)).await.map(|answer| answer.r#match.unwrap())
+    }
+
+    async fn block(&self, id: &str) -> Answer<()> {
+        answer(self.players().block_player(v1::BlockPlayerRequest { player_id: id.into() })).await.map(drop)
+    }
+
+    async fn unblock(&self, id: &str) -> Answer<()> {
+        answer(self.players().unblock_player(v1::UnblockPlayerRequest { player_id: id.into() })).await.map(drop)
+    }
+
+    async fn blocked_page(&self, page_token: &str) -> Answer<v1::ListBlockedResponse> {
+        answer(self.players().list_blocked(v1::ListBlockedRequest { page_size: 2, page_token: page_token.into() })).await
+    }
+
+    async fn report(&self, id: &str, match_id: &str, text: &str) -> Answer<()> {
+        let request = v1::ReportPlayerRequest { player_id: id.into(), match_id: match_id.into(), text: text.into() };
+        answer(self.players().report_player(request)).await.map(drop)
+    }
+
+    async fn update(&self, name: Option<&str>, metadata: &[(&str, &str)]) -> Answer<v1::Player> {
+        let metadata = metadata.iter().map(|&(key, value)| (key.to_owned(), value.to_owned())).collect();
+        let request = v1::UpdateProfileRequest { display_name: name.map(str::to_owned), metadata };
+        answer(self.players().update_profile(request)).await.map(|answer| answer.player.unwrap())
+    }
+
+    async fn change_password(&self, old: &str, new: &str) -> Answer<Player> {
+        let request = v1::ChangePasswordRequest { old_password: old.into(), new_password: new.into() };
+        let mut renewed = self.clone();
+        renewed.session = answer(self.players().change_password(request)).await?.session.unwrap();
+        Ok(renewed)
     }
 
     async fn lists(&self, listing: Listing, match_id: &str) -> bool {

@@ -1,5 +1,5 @@
 //! Black-box tests of identity and access: accounts, friends, closed tables, ratings, quick match, rematch,
-//! the admin API and webhooks.
+//! life at the table, the admin API and webhooks.
 
 #![allow(clippy::unwrap_used, reason = "Clippy's allowance for tests does not reach the functions that they share")]
 
@@ -27,4 +27,5 @@ mod rematch;
 mod sessions;
 mod spelling;
 mod studio;
+mod table;
 mod webhooks;

@@ -36,6 +36,17 @@ impl Notices {
         .await
     }
 
+    /// The summaries of the notices before the first with this one.
+    pub async fn before(&mut self, last: (&str, &str)) -> Vec<(String, String)> {
+        let mut seen = Vec::new();
+        loop {
+            match summary(&self.next().await.unwrap()) {
+                found if found == last => return seen,
+                (kind, about) => seen.push((kind.to_owned(), about.to_owned())),
+            }
+        }
+    }
+
     /// Reads up to the first notice with this summary.
     pub async fn expect(&mut self, wanted: (&str, &str)) -> Item {
         within(wanted.0, async {
@@ -59,6 +70,8 @@ pub fn summary(item: &Item) -> (&str, &str) {
         Item::Friend(friend) => (friend.friendship().as_str_name(), &friend.player.as_ref().unwrap().id),
         Item::SettledMatchId(id) => ("settled", id),
         Item::MatchStarted(snapshot) => ("started", &snapshot.id),
+        Item::MatchEnded(snapshot) => ("ended", &snapshot.id),
+        Item::Chat(message) => ("chat", &message.text),
         Item::Heartbeat(_) => ("heartbeat", ""),
     }
 }

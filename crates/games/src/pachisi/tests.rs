@@ -188,6 +188,8 @@ fn a_seat_that_is_home_takes_the_next_place_is_skipped_and_cannot_forfeit() {
     let mut game = rolled(PLAIN, &[nearly_home, [0, 0, 0, 5], [39, 42, 43, 44]], 1);
     game.make(advance(40));
     assert_eq!((view(&game).teams[0].place, game.can_forfeit(Seat(0))), (1, false));
+    let drawn = game.places_if_drawn().unwrap();
+    assert!(drawn[0] == 1 && drawn[1..].iter().all(|&place| place == 2), "a draw leaves its place to one who is home");
     for (seat, origin) in [(1, 5), (2, 39), (1, 6), (2, 40)] {
         assert_eq!(game.mover(), Seat(seat));
         roll(&mut game, 1);

@@ -26,6 +26,8 @@ const ROWS: &[(&str, ErrorReason, ErrorReason, bool)] = &[
     ("InspectMatch",     KeyNotAllowed,    OK,               true),
     ("SearchMatches",    OK,               OK,               false),
     ("EndMatch",         OK,               OK,               true),
+    ("ListReports",      OK,               OK,               false),
+    ("ResolveReport",    ReportNotFound,   ReportNotFound,   true),
     ("ListDeliveries",   OK,               OK,               false),
     ("Redeliver",        DeliveryNotFound, DeliveryNotFound, true),
     ("ListAuditEntries", OK,               OK,               false),
@@ -39,7 +41,7 @@ async fn request(service: &Service, method: &MethodDescriptor) -> Vec<u8> {
     let player = if takes("password") { service.account(&name).await } else { service.guest(&name).await };
     let id = seat(table(GAME, 2), &[&player, &service.guest("Other").await]).await;
     let mut fields = json!({
-        "player_id": player.id, "match_id": id, "delivery_id": id, "game_id": GAME, "reveal": true,
+        "player_id": player.id, "match_id": id, "delivery_id": id, "report_id": id, "game_id": GAME, "reveal": true,
         "password": "another long password", "seats": [{"player_id": player.id}, {"bot": "BOT_LEVEL_EASY"}],
     });
     fields.as_object_mut().unwrap().retain(|field, _| method.input().get_field_by_name(field).is_some());
