@@ -67,7 +67,8 @@ impl Admin {
 
     /// `ListReports`, for every page.
     pub async fn reports(&self, state: pb::ReportState) -> Vec<pb::Report> {
-        let (mut request, mut reports) = (pb::ListReportsRequest { state: state.into(), page_size: 2, page_token: "".into() }, vec![]);
+        let (mut request, mut reports) =
+            (pb::ListReportsRequest { state: state.into(), page_size: 2, page_token: "".into() }, vec![]);
         loop {
             let page = answer(self.api().list_reports(request.clone())).await.expect("the reports can be read");
             reports.extend(page.reports);

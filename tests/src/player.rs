@@ -204,7 +204,8 @@ impl Player {
     pub async fn chat(&self, id: &str) -> Answer<Vec<v1::ChatMessage>> {
         let mut messages = Vec::<v1::ChatMessage>::new();
         loop {
-            let request = v1::ListChatRequest { match_id: id.into(), after_number: messages.last().map_or(0, |it| it.number) };
+            let request =
+                v1::ListChatRequest { match_id: id.into(), after_number: messages.last().map_or(0, |it| it.number) };
             let page = answer(self.matches().list_chat(request)).await?;
             messages.extend(page.messages);
             if !page.has_more {

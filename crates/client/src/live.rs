@@ -97,7 +97,11 @@ impl LiveMatch {
             let bank = Duration::try_from(bank).unwrap_or_default();
             let is_running = position.seats_to_move.contains(&seat) && !holder.player_id.is_empty();
             // An outage since then has not been charged, which only the deadline tells.
-            if is_running { bank.saturating_sub(spent).max(self.time_left().unwrap_or_default().min(bank)) } else { bank }
+            if is_running {
+                bank.saturating_sub(spent).max(self.time_left().unwrap_or_default().min(bank))
+            } else {
+                bank
+            }
         };
         (0..).zip(&self.current.seats).zip(&position.banks).map(left).collect()
     }

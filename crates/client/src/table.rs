@@ -52,7 +52,8 @@ impl Client {
         loop {
             let request = v1::ListChatRequest { match_id: match_id.into(), after_number };
             let page = self.call(Repeat::Safe, request, rpc!(MatchServiceClient::list_chat)).await?;
-            let next = page.messages.last().map(|last| last.number).filter(|&last| page.has_more && last > after_number);
+            let next =
+                page.messages.last().map(|last| last.number).filter(|&last| page.has_more && last > after_number);
             messages.extend(page.messages);
             let Some(next) = next else { return Ok(messages) };
             after_number = next;

@@ -55,7 +55,8 @@ pub(crate) async fn assemble(
     let (interests, announce_deletions, announce_reports) = wanted.unwrap_or_default();
     let sender = Arc::new(Sender::new(store.clone(), settings.webhooks));
     // These two hold players' words, so the features below them must reach them to erase those.
-    let (transcripts, filed) = (Arc::new(Transcripts::new(store.clone())), Arc::new(reports::Repository(store.clone())));
+    let (transcripts, filed) =
+        (Arc::new(Transcripts::new(store.clone())), Arc::new(reports::Repository(store.clone())));
 
     let mut listeners: Vec<Arc<dyn DeletionListener>> = vec![filed.clone()];
     listeners.extend(announce_deletions.then(|| sender.clone() as _));
@@ -70,10 +71,23 @@ pub(crate) async fn assemble(
     let matches = Arc::new(Matches::new(&store, &games, &players, &uptime, &presence, &settings.matches, hooks));
     let chat = Arc::new(Chat::new(&store, transcripts.clone(), &players, &matches, &settings.chat));
     let lobby = Lobby::new(&store, &games, &players, &matches, &presence, &settings.lobby);
-    let notices = Arc::new(Notices { store: store.clone(), presence: presence.clone(), players: players.clone(), matches: matches.clone(), chat: chat.clone() });
-    let announcer = ReportAnnouncer { sender: sender.clone(), players: players.clone(), matches: matches.repository.clone() };
+    let notices = Arc::new(Notices {
+        store: store.clone(),
+        presence: presence.clone(),
+        players: players.clone(),
+        matches: matches.clone(),
+        chat: chat.clone(),
+    });
+    let announcer =
+        ReportAnnouncer { sender: sender.clone(), players: players.clone(), matches: matches.repository.clone() };
     let listener = announce_reports.then(|| Arc::new(announcer) as Arc<dyn ReportListener>);
-    let reports = Arc::new(Reports { repository: filed, players: players.clone(), matches: matches.clone(), transcripts, listener });
+    let reports = Arc::new(Reports {
+        repository: filed,
+        players: players.clone(),
+        matches: matches.clone(),
+        transcripts,
+        listener,
+    });
     let admin = Admin::new(&store, &games, &players, &matches, &reports, Backlog::new(sender.clone()));
 
     let mut jobs = Jobs::default();

@@ -48,7 +48,10 @@ impl fmt::Display for Report {
         )?;
         writeln!(f, "{automatic_moves} moves by bots and stand-ins, {timeouts} forfeits on time")?;
         let Self { banks_in_outages, draw_events, chat_messages, .. } = self;
-        writeln!(f, "{banks_in_outages} banks ran through outages, {draw_events} draw events, {chat_messages} chat messages")?;
+        writeln!(
+            f,
+            "{banks_in_outages} banks ran through outages, {draw_events} draw events, {chat_messages} chat messages"
+        )?;
         writeln!(f, "{} webhooks accepted, {} refused or kept waiting", self.webhooks, self.refused_webhooks)?;
         let mut by_fault = BTreeMap::<_, Vec<_>>::new();
         for (fault, resume) in &self.resumes {

@@ -43,7 +43,12 @@ impl Sitter<'_> {
 fn unless_late(answer: Answer<Match>) -> Result<()> {
     use ErrorReason::{LimitReached, MatchNotRunning, NothingToForfeit, StaleSequence};
     match answer {
-        Err(status) if !matches!(reason_of(&status), Some(LimitReached | MatchNotRunning | NothingToForfeit | StaleSequence)) => {
+        Err(status)
+            if !matches!(
+                reason_of(&status),
+                Some(LimitReached | MatchNotRunning | NothingToForfeit | StaleSequence)
+            ) =>
+        {
             bail!("a call about a draw was refused: {status}")
         }
         _ => Ok(()),

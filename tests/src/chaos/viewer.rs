@@ -72,7 +72,9 @@ impl Sitter<'_> {
                     (None, Some(lost)) if running && seat.is_none() => {
                         self.unless_passed(settled(|| self.player.join_seat(self.id, lost)).await)?;
                     }
-                    (None, Some(_)) if self.sociable && is_offer && self.random.random_ratio(1, 4) => self.agree(at.0).await?,
+                    (None, Some(_)) if self.sociable && is_offer && self.random.random_ratio(1, 4) => {
+                        self.agree(at.0).await?
+                    }
                     _ => {}
                 }
                 (mark, heard) = (Some(at), Instant::now());

@@ -126,7 +126,8 @@ impl Workload {
         check::history(&history).map_err(|violation| anyhow!("match {id}: {violation}"))?;
 
         let mut tally = self.tally();
-        let spared = check::banks(&history.log, &tally.outages).map_err(|violation| anyhow!("match {id}: {violation}"))?;
+        let spared =
+            check::banks(&history.log, &tally.outages).map_err(|violation| anyhow!("match {id}: {violation}"))?;
         tally.report.banks_in_outages += spared;
         tally.report.chat_messages += history.chat.len() as u64;
         for kind in history.log.iter().filter_map(|event| event.kind.as_ref()) {

@@ -58,7 +58,19 @@ async fn a_friend_joins_with_the_command_that_the_host_is_shown() {
 #[tokio::test]
 async fn a_player_sees_banks_and_chat_says_something_and_draws() {
     let service = Service::embedded().await;
-    let flags = ["play", "battle-sheep", "--friends", "1", "--name", "Ann", "--time-bank", "10m", "--increment", "5s", "--server"];
+    let flags = [
+        "play",
+        "battle-sheep",
+        "--friends",
+        "1",
+        "--name",
+        "Ann",
+        "--time-bank",
+        "10m",
+        "--increment",
+        "5s",
+        "--server",
+    ];
     let script = "say Hello, Bob!\nsay \u{1b}[2J\ndraw\nany\n";
     let mut ann = start(&[&flags[..], &[service.replicas[0].url()]].concat()).typing(script);
     let bob = service.guest("Bob").await;
@@ -69,7 +81,14 @@ async fn a_player_sees_banks_and_chat_says_something_and_draws() {
     assert_eq!(ann.after("Bob says: ").await, "Hi, Ann");
     bob.offer_draw(&id, 0).await.unwrap();
     let shown = ann.end().await.succeeds();
-    for expected in ["Bob 10m.", "Refused: text holds U+001B", "Ann offers a draw", "Bob agrees", "by agreement: a draw", " verified: "] {
+    for expected in [
+        "Bob 10m.",
+        "Refused: text holds U+001B",
+        "Ann offers a draw",
+        "Bob agrees",
+        "by agreement: a draw",
+        " verified: ",
+    ] {
         assert!(shown.contains(expected), "no {expected:?} in:\n{shown}");
     }
 }

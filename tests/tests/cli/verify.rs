@@ -81,7 +81,8 @@ async fn a_draw_is_verified_only_if_every_seat_in_play_agreed() {
     let last_offer = format!("/events/{}/drawOffersChanged", record["events"].as_array().unwrap().len() - 2);
     for (offers, complaint) in [(json!([0, 2]), "drawOffers"), (json!([0]), "not all seats in play agreed")] {
         let mut forged = record.clone();
-        *forged.pointer_mut(&last_offer).unwrap() = json!({"seat": 0, "change": "DRAW_CHANGE_OFFERED", "drawOffers": offers});
+        *forged.pointer_mut(&last_offer).unwrap() =
+            json!({"seat": 0, "change": "DRAW_CHANGE_OFFERED", "drawOffers": offers});
         verify(forged.to_string()).await.fails_with(complaint);
     }
 }

@@ -201,7 +201,10 @@ impl Cast {
             "WithdrawInvitation" => caller.withdraw(id, other).await.map(Some),
             "SendChat" => caller.send_chat(id, "hello", "").await.map(|_| None),
             "ListChat" => caller.chat(id).await.map(|_| None),
-            "DeclineInvitation" => caller.decline(&self.bystander.create(closed(Access::Invited, 2)).await.unwrap().id).await.map(|()| None),
+            "DeclineInvitation" => caller
+                .decline(&self.bystander.create(closed(Access::Invited, 2)).await.unwrap().id)
+                .await
+                .map(|()| None),
             _ => self.call_without_match(method, caller).await.map(|()| None),
         };
         shown.map_or_else(|status| (reason_of(&status).expect("a reason"), None), |shown| (OK, shown))

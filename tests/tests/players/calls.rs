@@ -107,7 +107,12 @@ impl Calls for Player {
     }
 
     async fn leaders(&self, game_id: &str, page_size: i32, page_token: &str) -> Answer<v1::ListLeadersResponse> {
-        let request = v1::ListLeadersRequest { game_id: game_id.into(), page_size, page_token: page_token.into(), ..Default::default() };
+        let request = v1::ListLeadersRequest {
+            game_id: game_id.into(),
+            page_size,
+            page_token: page_token.into(),
+            ..Default::default()
+        };
         answer(self.players().list_leaders(request)).await
     }
 
@@ -126,7 +131,9 @@ impl Calls for Player {
     }
 
     async fn decline(&self, match_id: &str) -> Answer<()> {
-        answer(self.matches().decline_invitation(v1::DeclineInvitationRequest { match_id: match_id.into() })).await.map(drop)
+        answer(self.matches().decline_invitation(v1::DeclineInvitationRequest { match_id: match_id.into() }))
+            .await
+            .map(drop)
     }
 
     async fn withdraw(&self, match_id: &str, player_id: &str) -> Answer<Match> {
@@ -148,7 +155,8 @@ impl Calls for Player {
     }
 
     async fn blocked_page(&self, page_token: &str) -> Answer<v1::ListBlockedResponse> {
-        answer(self.players().list_blocked(v1::ListBlockedRequest { page_size: 2, page_token: page_token.into() })).await
+        answer(self.players().list_blocked(v1::ListBlockedRequest { page_size: 2, page_token: page_token.into() }))
+            .await
     }
 
     async fn report(&self, id: &str, match_id: &str, text: &str) -> Answer<()> {

@@ -2,7 +2,8 @@
 
 use futures_util::future::join_all;
 use parlor_tests::chaos::Fault::{
-    CrashPrimary, CutConnections, DropReplies, FlushScripts, FreezeRedis, KillParlor, MoveSlots, OrderFailover, RestartRedis,
+    CrashPrimary, CutConnections, DropReplies, FlushScripts, FreezeRedis, KillParlor, MoveSlots, OrderFailover,
+    RestartRedis,
 };
 use parlor_tests::chaos::{Plan, Setup, run};
 

@@ -40,7 +40,9 @@ pub fn narrate(table: &Match, event: &Event) -> Option<String> {
         }
         Kind::Forfeited(forfeited) => format!("{} resigns.", name(table, forfeited.seat)),
         Kind::DrawOffersChanged(changed) => match changed.change() {
-            DrawChange::Offered if changed.draw_offers.len() > 1 => format!("{} agrees to a draw.", name(table, changed.seat)),
+            DrawChange::Offered if changed.draw_offers.len() > 1 => {
+                format!("{} agrees to a draw.", name(table, changed.seat))
+            }
             DrawChange::Offered => format!("{} offers a draw.", name(table, changed.seat)),
             DrawChange::Withdrawn => format!("{} no longer offers a draw.", name(table, changed.seat)),
             DrawChange::Declined => format!("{} declines the draw.", name(table, changed.seat)),

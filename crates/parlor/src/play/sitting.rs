@@ -189,7 +189,11 @@ impl<'a> Sitting<'a> {
             Err(error)
                 if matches!(
                     error.code(),
-                    Code::InvalidArgument | Code::FailedPrecondition | Code::PermissionDenied | Code::Aborted | Code::ResourceExhausted
+                    Code::InvalidArgument
+                        | Code::FailedPrecondition
+                        | Code::PermissionDenied
+                        | Code::Aborted
+                        | Code::ResourceExhausted
                 ) =>
             {
                 let sentence = plain(&error.to_string());
@@ -217,7 +221,9 @@ impl<'a> Sitting<'a> {
         self.entry.get_or_insert_with(|| dialogue(&view, legal, self.partial));
         self.draw()?;
         let prompt = self.entry.as_mut().map(|entry| entry.prompt(&view)).unwrap_or_default();
-        let banks = (0..).zip(self.live.banks()).map(|(seat, bank)| format!("{} {}", board::name(self.live.current(), seat), roughly(bank)));
+        let banks = (0..)
+            .zip(self.live.banks())
+            .map(|(seat, bank)| format!("{} {}", board::name(self.live.current(), seat), roughly(bank)));
         let banks: Vec<_> = banks.collect();
         if !banks.is_empty() {
             say(format_args!("Banks: {}.", banks.join(", ")))?;

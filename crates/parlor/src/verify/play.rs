@@ -99,7 +99,8 @@ impl<'a> Play<'a> {
             DrawChange::Withdrawn => self.draw_offers.without(seat),
             DrawChange::Declined | DrawChange::Lapsed | DrawChange::Unspecified => SeatSet::NONE,
         };
-        let (listed, due): (_, Vec<u32>) = (&changed.draw_offers, self.draw_offers.iter().map(|seat| seat.0.into()).collect());
+        let (listed, due): (_, Vec<u32>) =
+            (&changed.draw_offers, self.draw_offers.iter().map(|seat| seat.0.into()).collect());
         ensure!(*listed == due, "drawOffers is {listed:?}, but the replay gives {due:?}");
         Ok(())
     }
@@ -108,7 +109,10 @@ impl<'a> Play<'a> {
     pub fn agreed_draw(&self) -> Result<Outcome> {
         let places = self.rules.places_if_drawn(&self.step.game)?.unwrap_or_default();
         let in_play = seats_in_play(&places, |seat| self.seats.get(seat.index()).is_none_or(|seat| seat.forfeited));
-        ensure!(in_play.len() >= 2 && in_play == self.draw_offers, "the match ends by agreement, but not all seats in play agreed");
+        ensure!(
+            in_play.len() >= 2 && in_play == self.draw_offers,
+            "the match ends by agreement, but not all seats in play agreed"
+        );
         Ok(Outcome { places, reason: EndReason::Agreement.into(), scores: Vec::new() })
     }
 

@@ -119,7 +119,9 @@ impl<'a> Replay<'a> {
                 play.forfeit(&events.iter().filter_map(forfeit_in).collect::<Vec<_>>())?
             }
             (Some(Kind::DrawOffersChanged(changed)), Some(play)) => play.change_draw_offers(changed)?,
-            (Some(Kind::Moved(_) | Kind::Forfeited(_) | Kind::DrawOffersChanged(_)), None) => bail!("a seat acts before the start"),
+            (Some(Kind::Moved(_) | Kind::Forfeited(_) | Kind::DrawOffersChanged(_)), None) => {
+                bail!("a seat acts before the start")
+            }
             (Some(Kind::Ended(ended)), _) => self.outcome = Some(self.end(ended)?),
             (None, _) => bail!("it is of no kind that this version knows; check its spelling, or use a newer parlor"),
         }
@@ -145,7 +147,9 @@ impl<'a> Replay<'a> {
         let outcome = match self.play.as_ref().and_then(Play::outcome) {
             Some(outcome) => outcome,
             None if is_abort => Outcome { reason: claimed.into(), ..Outcome::default() },
-            None if claimed == EndReason::Agreement => self.play.as_ref().context("a draw is agreed before the start")?.agreed_draw()?,
+            None if claimed == EndReason::Agreement => {
+                self.play.as_ref().context("a draw is agreed before the start")?.agreed_draw()?
+            }
             // The record shows that the rules did not give these places.
             None if claimed == EndReason::Operator => {
                 let places = ended.outcome.iter().flat_map(|outcome| outcome.places.clone()).collect::<Vec<_>>();

@@ -41,7 +41,15 @@ pub(super) enum Action {
 impl Action {
     /// Whether it works on a full store, so that its entry has to.
     fn is_urgent(self) -> bool {
-        matches!(self, Self::BanPlayer | Self::UnbanPlayer | Self::ErasePlayer | Self::EndMatch | Self::Redeliver | Self::ResolveReport)
+        matches!(
+            self,
+            Self::BanPlayer
+                | Self::UnbanPlayer
+                | Self::ErasePlayer
+                | Self::EndMatch
+                | Self::Redeliver
+                | Self::ResolveReport
+        )
     }
 }
 

@@ -38,7 +38,8 @@ impl PlayerExports {
     pub async fn export(&self, profile: &Profile, page: &Page) -> Result<pb::ExportPlayerResponse> {
         let pb::InspectPlayerResponse { player, kind, issuer, subject, ban } = profile.inspected();
         let (sessions, active_until) = profile.sessions();
-        let (matches, next_page_token) = self.search.page(&Filter { player: Some(profile.id), ..Filter::default() }, page).await?;
+        let (matches, next_page_token) =
+            self.search.page(&Filter { player: Some(profile.id), ..Filter::default() }, page).await?;
         let mut export = pb::ExportPlayerResponse {
             player,
             kind,
@@ -81,7 +82,8 @@ impl PlayerExports {
     async fn add_first_page(&self, export: &mut pb::ExportPlayerResponse, profile: &Profile) -> Result<()> {
         export.friends = self.players.listings.all_friends(profile).await?;
         let open = self.open_matches.of(profile.id).await?;
-        export.invited_match_ids = open.into_iter().filter(|open| !open.playing).map(|open| open.id.to_string()).collect();
+        export.invited_match_ids =
+            open.into_iter().filter(|open| !open.playing).map(|open| open.id.to_string()).collect();
 
         let (made, mut quoted) = self.reports.words_of(profile.id).await?;
         let tables: HashSet<_> = quoted.iter().filter_map(|message| MatchId::parse(&message.match_id)).collect();

@@ -30,7 +30,8 @@ impl Overview {
     }
 
     pub async fn get(&self, key: &AdminKey) -> Result<pb::GetOverviewResponse> {
-        let (match_counts, deliveries, reports) = tokio::try_join!(self.count_matches(), self.backlog.count(), self.reports.count_open())?;
+        let (match_counts, deliveries, reports) =
+            tokio::try_join!(self.count_matches(), self.backlog.count(), self.reports.count_open())?;
         Ok(pb::GetOverviewResponse {
             key_name: key.name.to_string(),
             staff: key.staff,
@@ -46,7 +47,9 @@ impl Overview {
 
     /// Brings the gauges up to date, for a scrape. So they cost nothing where nobody looks at them.
     pub async fn set_gauges(&self) -> Result<()> {
-        let setting = async { tokio::try_join!(self.set_match_gauges(), self.set_webhook_gauges(), self.set_report_gauge()).map(drop) };
+        let setting = async {
+            tokio::try_join!(self.set_match_gauges(), self.set_webhook_gauges(), self.set_report_gauge()).map(drop)
+        };
         self.gauges_set.get(LISTING_TTL, None, setting).await
     }
 

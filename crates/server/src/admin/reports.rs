@@ -19,7 +19,11 @@ impl ReportAdmin {
         self.reports.list(&request).await
     }
 
-    pub async fn resolve(&self, key: &AdminKey, request: pb::ResolveReportRequest) -> Result<pb::ResolveReportResponse> {
+    pub async fn resolve(
+        &self,
+        key: &AdminKey,
+        request: pb::ResolveReportRequest,
+    ) -> Result<pb::ResolveReportResponse> {
         let id = self.reports.look_up(&request.report_id).await?;
         self.audit.record(key, Action::ResolveReport, id).await?;
         Ok(pb::ResolveReportResponse { report: Some(self.reports.resolve(id, &key.name).await?) })

@@ -32,7 +32,9 @@ pub(crate) fn prose(field: &str, typed: &str, max_chars: usize, lines: Lines) ->
         return Err(Refusal::invalid(disruption(field, c)));
     }
     match text.trim().chars().count() {
-        count if count > max_chars => Err(Refusal::invalid(format!("{field} has {count} characters; send at most {max_chars}"))),
+        count if count > max_chars => {
+            Err(Refusal::invalid(format!("{field} has {count} characters; send at most {max_chars}")))
+        }
         _ => Ok(text.trim().to_owned()),
     }
 }

@@ -36,7 +36,11 @@ impl Inboxes {
     /// The tables, each with the numbers of its recent messages.
     pub async fn of(&self, player: PlayerId) -> Result<Vec<(MatchId, RangeInclusive<u32>)>> {
         let inbox = Loaded::<Inbox>::read(&*self.store, Self::key(player)).await?.value.unwrap_or_default();
-        Ok(inbox.entries.iter().filter_map(|it| Some((MatchId::from_bytes(&it.match_id)?, it.first..=it.last))).collect())
+        Ok(inbox
+            .entries
+            .iter()
+            .filter_map(|it| Some((MatchId::from_bytes(&it.match_id)?, it.first..=it.last)))
+            .collect())
     }
 
     pub(super) async fn add(&self, player: PlayerId, id: MatchId, numbers: RangeInclusive<u32>) -> Result<()> {
@@ -62,7 +66,9 @@ impl Inboxes {
     async fn expire(&self, player: PlayerId) -> Result<()> {
         records::update(&*self.store, &Self::key(player), |loaded: &mut Loaded<Inbox>| {
             let commit = match loaded.value.as_ref().map(|inbox| (inbox, inbox.time.saturating_add(KEEP_FOR))) {
-                Some((inbox, end)) if end > clock::now() => Commit { due: Due::At(end), cleanup: true, ..loaded.put(inbox) },
+                Some((inbox, end)) if end > clock::now() => {
+                    Commit { due: Due::At(end), cleanup: true, ..loaded.put(inbox) }
+                }
                 _ => Commit { notify: true, ..loaded.delete() },
             };
             Ok((Some(commit), ()))

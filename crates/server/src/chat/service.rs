@@ -69,7 +69,9 @@ impl Chat {
         self.deliver(&table).await.unwrap_or_else(|refusal| background_error("chat", refusal));
 
         let stored = if is_new { None } else { self.transcripts.page(table.id, number - 1).await?.into_iter().next() };
-        Ok(stored.filter(|line| line.number == number).map_or_else(|| message.shown(table.id, number), |line| line.shown(table.id)))
+        Ok(stored
+            .filter(|line| line.number == number)
+            .map_or_else(|| message.shown(table.id, number), |line| line.shown(table.id)))
     }
 
     pub async fn list(&self, reader: &Profile, request: &pb::ListChatRequest) -> Result<pb::ListChatResponse> {
@@ -87,7 +89,13 @@ impl Chat {
 
     /// Some of the messages after number `after` and up to `last`, as far as they are for `reader`; and up to which
     /// number that goes.
-    pub async fn news(&self, reader: &Profile, id: MatchId, after: u32, last: u32) -> Result<(Vec<pb::ChatMessage>, u32)> {
+    pub async fn news(
+        &self,
+        reader: &Profile,
+        id: MatchId,
+        after: u32,
+        last: u32,
+    ) -> Result<(Vec<pb::ChatMessage>, u32)> {
         const AT_ONCE: u32 = 16;
         let (lines, last) = (self.transcripts.page(id, after).await?, last.min(after.saturating_add(AT_ONCE)));
         let wanted = lines.iter().filter(|line| line.number <= last && is_for(line, reader));
@@ -98,7 +106,8 @@ impl Chat {
         if !self.on {
             return Err(Refusal::new(ErrorReason::ChatDisabled, "this server has no chat"));
         }
-        let table = self.matches.access.find(&Lookup { caller: Some(caller.id), match_id: typed_id, invite_code: "" }).await?;
+        let table =
+            self.matches.access.find(&Lookup { caller: Some(caller.id), match_id: typed_id, invite_code: "" }).await?;
         if !table.seated().any(|(_, player)| player == caller.id) {
             return Err(Refusal::new(ErrorReason::NotSeated, "a table's chat is for those who hold a seat there"));
         }
@@ -117,7 +126,8 @@ impl Chat {
             }
         }
         try_join_all(authors.into_iter().map(|author| self.erase_if_deleted(table.id, author))).await?;
-        let add = async |(player, (first, last))| skip_unreadable(self.inboxes.add(player, table.id, first..=last).await);
+        let add =
+            async |(player, (first, last))| skip_unreadable(self.inboxes.add(player, table.id, first..=last).await);
         try_join_all(numbers.into_iter().map(add)).await?;
 
         let done = lines.get(PAGE - 1).map_or(transcript.requests.len() as u32, |line| line.number);

@@ -131,7 +131,9 @@ impl Attachment for Transcripts {
             }
             let lines = self.lines_where(id, |message| message.author == player.as_bytes()).await?;
             let unindex = lines.into_iter().map(|line| entry(id, line.member)).collect();
-            if self.store.commit(Commit { unindex, cleanup: true, ..loaded.put(&transcript) }).await? == Outcome::Committed {
+            if self.store.commit(Commit { unindex, cleanup: true, ..loaded.put(&transcript) }).await?
+                == Outcome::Committed
+            {
                 return Ok(());
             }
             attempts.after_conflict().await?;
@@ -194,7 +196,8 @@ mod tests {
     #[test]
     fn one_author_cannot_use_up_the_table_and_a_table_has_its_own_limit() {
         let mut transcript = Transcript::default();
-        let mut accepted = |author: u8| (0..2_000).take_while(|_| transcript.add(0, &vec![author].into()).is_ok()).count();
+        let mut accepted =
+            |author: u8| (0..2_000).take_while(|_| transcript.add(0, &vec![author].into()).is_ok()).count();
         assert_eq!([1, 2, 3, 4, 5].map(&mut accepted), [1_000, 1_000, 1_000, 1_000, 0]);
     }
 }

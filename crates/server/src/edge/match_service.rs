@@ -162,13 +162,19 @@ impl MatchService for MatchApi {
         Ok(Response::new(pb::DeclineDrawResponse { r#match: self.run(by, &request.match_id, command).await? }))
     }
 
-    async fn decline_invitation(&self, request: Request<pb::DeclineInvitationRequest>) -> Answer<pb::DeclineInvitationResponse> {
+    async fn decline_invitation(
+        &self,
+        request: Request<pb::DeclineInvitationRequest>,
+    ) -> Answer<pb::DeclineInvitationResponse> {
         let (caller, request) = self.player(request).await?;
         self.0.matches.invitations.decline(caller.id, &request.match_id).await?;
         Ok(Response::new(pb::DeclineInvitationResponse {}))
     }
 
-    async fn withdraw_invitation(&self, request: Request<pb::WithdrawInvitationRequest>) -> Answer<pb::WithdrawInvitationResponse> {
+    async fn withdraw_invitation(
+        &self,
+        request: Request<pb::WithdrawInvitationRequest>,
+    ) -> Answer<pb::WithdrawInvitationResponse> {
         let (Profile { id: by, .. }, request) = self.player(request).await?;
         let command = Command::WithdrawInvitation { by, whom: players::parse_id(&request.player_id)? };
         Ok(Response::new(pb::WithdrawInvitationResponse { r#match: self.run(by, &request.match_id, command).await? }))

@@ -22,7 +22,8 @@ pub(crate) struct PlayerApi(pub Arc<Services>);
 impl PlayerApi {
     fn mark_if_online(&self, friend: &mut pb::Friend) {
         let id = friend.player.as_ref().and_then(|player| PlayerId::parse(&player.id));
-        friend.online = friend.friendship() == pb::Friendship::Mutual && id.is_some_and(|id| self.0.presence.has(Mark::online(id)));
+        friend.online =
+            friend.friendship() == pb::Friendship::Mutual && id.is_some_and(|id| self.0.presence.has(Mark::online(id)));
     }
 }
 
@@ -36,7 +37,8 @@ impl PlayerService for PlayerApi {
     async fn create_account(&self, request: Request<pb::CreateAccountRequest>) -> Answer<pb::CreateAccountResponse> {
         let guest = caller::optional(&request)?;
         let pb::CreateAccountRequest { username, password, display_name } = request.get_ref();
-        let (player, session) = self.0.players.accounts.create(guest, username, password, display_name, caller::address(&request)).await?;
+        let (player, session) =
+            self.0.players.accounts.create(guest, username, password, display_name, caller::address(&request)).await?;
         Ok(Response::new(pb::CreateAccountResponse { player: Some(player), session: Some(session) }))
     }
 
@@ -70,7 +72,11 @@ impl PlayerService for PlayerApi {
     async fn delete_account(&self, request: Request<pb::DeleteAccountRequest>) -> Answer<pb::DeleteAccountResponse> {
         let player = caller::required(&request)?;
         self.0.players.allow_self_delete()?;
-        self.0.players.deletions.delete(player, &request.get_ref().password, caller::address(&request), &*self.0.matches.eraser).await?;
+        self.0
+            .players
+            .deletions
+            .delete(player, &request.get_ref().password, caller::address(&request), &*self.0.matches.eraser)
+            .await?;
         Ok(Response::new(pb::DeleteAccountResponse {}))
     }
 
@@ -97,7 +103,9 @@ impl PlayerService for PlayerApi {
         let own = self.0.players.caller(caller::required(&request)?).await?;
         let pb::ListLeadersRequest { game_id, page_size, page_token, start_at_caller } = request.get_ref();
         let game_id = self.0.games.find_id(game_id).await?;
-        Ok(Response::new(self.0.players.listings.leaders(&game_id, *page_size, page_token, start_at_caller.then_some(&own)).await?))
+        Ok(Response::new(
+            self.0.players.listings.leaders(&game_id, *page_size, page_token, start_at_caller.then_some(&own)).await?,
+        ))
     }
 
     type StreamNoticesStream = BoxStream<'static, Result<pb::StreamNoticesResponse, Status>>;

@@ -114,7 +114,8 @@ impl Listings {
     /// The cursors in the query's indexes from `after` on, and up to which one they are complete, unless that is all.
     async fn indexed(&self, query: &Query, after: &Bytes) -> Result<(Vec<Bytes>, Option<Bytes>)> {
         let Some(index) = query.index else { return Ok((Vec::new(), None)) };
-        let indexes: Vec<_> = query.caller.filter(|_| query.history).map(Index::Left).into_iter().chain([index]).collect();
+        let indexes: Vec<_> =
+            query.caller.filter(|_| query.history).map(Index::Left).into_iter().chain([index]).collect();
         let names: Vec<_> = query.games.iter().flat_map(|game| indexes.iter().map(|index| index.name(game))).collect();
         let chunks = try_join_all(names.into_iter().map(|name| self.chunk(index, name, after))).await?;
         let horizon = chunks.iter().filter_map(|chunk| chunk.get(CHUNK - 1)).min().cloned();

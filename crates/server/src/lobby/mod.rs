@@ -62,7 +62,13 @@ impl Lobby {
                 locks: KeyLocks::new(),
             }),
             listings: Listings::new(store(), games(), matches()),
-            rematches: Arc::new(Rematches { games: games(), players: players.clone(), matches: matches(), presence: presence.clone(), client_tables }),
+            rematches: Arc::new(Rematches {
+                games: games(),
+                players: players.clone(),
+                matches: matches(),
+                presence: presence.clone(),
+                client_tables,
+            }),
         }
     }
 

@@ -39,13 +39,25 @@ impl Queue {
     }
 
     /// Promises the player a seat at the table that fits best, or else at the new table `fresh`.
-    pub(super) fn place(&mut self, player: QueuedPlayer, seats: usize, fresh: MatchId, now: Millis, may_meet: MayMeet<'_>) -> Place {
+    pub(super) fn place(
+        &mut self,
+        player: QueuedPlayer,
+        seats: usize,
+        fresh: MatchId,
+        now: Millis,
+        may_meet: MayMeet<'_>,
+    ) -> Place {
         let has_player = |table: &&QueuedTable| table.players.iter().any(|queued| queued.id == player.id);
         if let Some(table) = self.tables.iter().find(has_player).and_then(QueuedTable::id) {
             return Place { table, again: true };
         }
         let players = vec![QueuedPlayer { promised_until: now + PROMISE, ..player }];
-        let alone = QueuedTable { match_id: fresh.to_bytes(), opened: now, offered_until: now + OFFER_PERIODS * QUEUE_PERIOD, players };
+        let alone = QueuedTable {
+            match_id: fresh.to_bytes(),
+            opened: now,
+            offered_until: now + OFFER_PERIODS * QUEUE_PERIOD,
+            players,
+        };
         let Some(best) = self.best_for(&alone, seats, now, |table| table.players.iter().all(may_meet)) else {
             if seats > 1 {
                 self.list(alone);
@@ -61,7 +73,13 @@ impl Queue {
     }
 
     /// Renews a table's offer with those who really sit there, and gives an older table that could take them all.
-    pub(super) fn renew(&mut self, mut table: QueuedTable, seats: usize, now: Millis, may_meet: MayMeet<'_>) -> Option<MatchId> {
+    pub(super) fn renew(
+        &mut self,
+        mut table: QueuedTable,
+        seats: usize,
+        now: Millis,
+        may_meet: MayMeet<'_>,
+    ) -> Option<MatchId> {
         let mut expecting = false;
         if let Some(listed) = self.tables.iter().position(|listed| listed.match_id == table.match_id) {
             let mut promised = self.tables.remove(listed).players;

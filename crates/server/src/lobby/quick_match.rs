@@ -45,7 +45,8 @@ impl QuickMatch {
         let settings = pb::TableSettings { rated, turn_timeout, time_bank, increment, ..pb::TableSettings::default() };
         let spec = table_spec(&game, request.seat_count, request.options, settings).await;
         // This request has the clock's fields at its top level.
-        let spec = spec.map_err(|refusal| Refusal { sentence: refusal.sentence.replace("settings.", ""), ..refusal })?.quick();
+        let spec =
+            spec.map_err(|refusal| Refusal { sentence: refusal.sentence.replace("settings.", ""), ..refusal })?.quick();
         let request_id = RequestId::new(player, &request.request_id)?;
         let joiner = Joiner { only_waiting: true, ..joiner(caller, &game, request.entropy)? };
         if let Some(table) = self.keys.answered(request_id, player).await? {
@@ -109,7 +110,9 @@ impl QuickMatch {
 
     pub(super) fn register(self: &Arc<Self>, jobs: &mut Jobs) {
         // This drops the lapsed offers, and the queue with the last of them.
-        jobs.on(QUEUE, "queue", self, |this, id| async move { this.change_queue(&QUEUE.key(id), |_, _| Ok::<_, ()>(())).await.map(drop) });
+        jobs.on(QUEUE, "queue", self, |this, id| async move {
+            this.change_queue(&QUEUE.key(id), |_, _| Ok::<_, ()>(())).await.map(drop)
+        });
     }
 
     /// Like [`Self::change_queue`], once the party knows whom it may meet there.
@@ -161,7 +164,8 @@ impl TableKeeper for QuickMatch {
         }
         let (joiners, period): (Vec<_>, _) = (party(table).collect(), queue_period(table, clock::now()));
         let ids: Vec<_> = joiners.iter().map(|one| one.player).collect();
-        let profiles = try_join_all(ids.into_iter().map(async |id| skip_unreadable(self.players.profile(id).await))).await?;
+        let profiles =
+            try_join_all(ids.into_iter().map(async |id| skip_unreadable(self.players.profile(id).await))).await?;
         let players = joiners.iter().zip(&profiles).map(|(one, profile)| queued(one, profile.as_ref())).collect();
         let offered_until = clock::now() + OFFER_PERIODS * period;
         let offer = QueuedTable { match_id: table.id.to_bytes(), opened: table.created, offered_until, players };
@@ -212,7 +216,8 @@ fn queued(joiner: &Joiner, profile: Option<&Profile>) -> QueuedPlayer {
 
 /// Part of the stored format. The default clock is left out, as every version must find the same queue for it.
 fn queue_of(game_id: &str, seats: usize, settings: &pb::TableSettings, options: &pb::GameOptions) -> Key {
-    let (table, options, clock) = ([seats as u8, settings.rated.into()], options.encode_to_vec(), settings.encode_to_vec());
+    let (table, options, clock) =
+        ([seats as u8, settings.rated.into()], options.encode_to_vec(), settings.encode_to_vec());
     let parts = [game_id.as_bytes(), &table, &options, &clock];
     QUEUE.key(ids::derive("queue", &parts[..if has_default_clock(settings) { 3 } else { 4 }]))
 }

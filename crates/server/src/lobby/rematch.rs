@@ -43,7 +43,10 @@ impl Rematches {
             match seated {
                 Ok(table) if !has_lapsed(&table) => return Ok(table),
                 // It may have lapsed since it was read.
-                Err(refusal) if refusal.reason != ErrorReason::MatchOver || !has_lapsed(&*self.matches.repository.load(id).await?) => {
+                Err(refusal)
+                    if refusal.reason != ErrorReason::MatchOver
+                        || !has_lapsed(&*self.matches.repository.load(id).await?) =>
+                {
                     return Err(refusal);
                 }
                 _ => id = MatchId(ids::derive("rematch again", &[id.as_bytes()])),
@@ -54,7 +57,8 @@ impl Rematches {
     }
 
     async fn played_by(&self, caller: PlayerId, typed_id: &str) -> Result<Arc<Match>> {
-        let old = self.matches.access.find(&Lookup { caller: Some(caller), match_id: typed_id, invite_code: "" }).await?;
+        let old =
+            self.matches.access.find(&Lookup { caller: Some(caller), match_id: typed_id, invite_code: "" }).await?;
         let played = old.participant(caller).is_some_and(|participant| participant.seat.is_some());
         if !played && old.seat_of(caller).is_none() {
             return Err(Refusal::new(ErrorReason::NotSeated, "only the match's players may call for a rematch"));
@@ -74,8 +78,10 @@ impl Rematches {
         let (game, seats) = (self.games.find(old.rules.id())?, old.seats.len() as u32);
         let spec = table_spec(&game, seats, Some(old.options.clone()), old.settings).await.map_err(changed_since)?;
         let others: Vec<_> = old.seated().map(|(_, player)| player).filter(|&player| player != caller.id).collect();
-        let others = try_join_all(others.into_iter().map(async |id| skip_unreadable(self.players.profile(id).await))).await?;
-        let kept_apart: Vec<_> = others.iter().flatten().filter(|other| other.is_kept_from(caller)).map(|it| it.id).collect();
+        let others =
+            try_join_all(others.into_iter().map(async |id| skip_unreadable(self.players.profile(id).await))).await?;
+        let kept_apart: Vec<_> =
+            others.iter().flatten().filter(|other| other.is_kept_from(caller)).map(|it| it.id).collect();
         Ok(spec.rematch_of(old, &kept_apart))
     }
 }

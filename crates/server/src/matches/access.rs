@@ -42,7 +42,9 @@ impl Access {
             match_id(lookup.match_id)?
         };
         let table = self.repository.load(id).await?;
-        if code.is_some_and(|code| code == table.invite_code || code == table.watch_code()) || self.admits(&table, lookup.caller).await? {
+        if code.is_some_and(|code| code == table.invite_code || code == table.watch_code())
+            || self.admits(&table, lookup.caller).await?
+        {
             return Ok(table);
         }
         Err(match lookup.caller {
@@ -104,5 +106,8 @@ impl Access {
 }
 
 fn closed() -> Refusal {
-    Refusal::new(ErrorReason::NotAdmitted, "this table is closed to you; ask its host for an invitation or the invite code")
+    Refusal::new(
+        ErrorReason::NotAdmitted,
+        "this table is closed to you; ask its host for an invitation or the invite code",
+    )
 }

@@ -76,7 +76,11 @@ impl Matches {
         let commands = Arc::new(Commands::new(access.clone(), follow_ups, bots));
         let eraser = Eraser::new(store.clone(), games.clone(), open_matches.clone(), commands.clone());
         Self {
-            invitations: Invitations { access: access.clone(), commands: commands.clone(), open_matches: open_matches.clone() },
+            invitations: Invitations {
+                access: access.clone(),
+                commands: commands.clone(),
+                open_matches: open_matches.clone(),
+            },
             streams: Streams::new(store.clone(), access.clone(), presence.clone(), settings.heartbeat),
             exports: Exports::new(repository.clone()),
             inspections: Inspections::new(repository.clone()),

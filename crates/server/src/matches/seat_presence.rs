@@ -36,7 +36,8 @@ impl SeatPresence {
     pub fn news(&mut self) -> Option<pb::Presence> {
         let here = self.seats.iter().filter(|&&(_, mark)| self.presence.has(mark));
         let online_seats: Vec<_> = here.map(|&(seat, _)| seat).collect();
-        (self.told.replace(online_seats.clone()).as_ref() != Some(&online_seats)).then_some(pb::Presence { online_seats })
+        (self.told.replace(online_seats.clone()).as_ref() != Some(&online_seats))
+            .then_some(pb::Presence { online_seats })
     }
 
     /// Completes when there may be news.

@@ -32,7 +32,12 @@ pub(crate) struct Streams {
 }
 
 impl Streams {
-    pub(super) fn new(store: Arc<dyn Store>, access: Arc<Access>, presence: Arc<Presence>, heartbeat: Duration) -> Self {
+    pub(super) fn new(
+        store: Arc<dyn Store>,
+        access: Arc<Access>,
+        presence: Arc<Presence>,
+        heartbeat: Duration,
+    ) -> Self {
         Self { feeds: Arc::new(Feeds::new(store, access.repository.clone())), access, presence, heartbeat }
     }
 
@@ -58,7 +63,9 @@ impl Streams {
             recent,
             doubted: None,
             keeps_seat: caller.is_some() && table.seats_need_keeping(),
-            _present: caller.map(|caller| [Mark::online(caller), Mark::at_table(caller, table.id)].map(|mark| self.presence.hold(mark))),
+            _present: caller.map(|caller| {
+                [Mark::online(caller), Mark::at_table(caller, table.id)].map(|mark| self.presence.hold(mark))
+            }),
             seats: request.include_presence.then(|| Box::new(SeatPresence::new(&self.presence, &table))),
             ended: false,
             last_sent: Instant::now(),

@@ -200,7 +200,8 @@ fn a_bank_loses_only_the_time_that_its_person_is_to_move_and_gains_once_a_turn()
             let Some((bank, was)) = state.bank.zip(earlier.bank) else { continue };
             let spent = if earlier.person_turn().is_some() && !events.is_empty() { now - was.as_of } else { 0 };
             let gained = bank.left - was.left.saturating_sub(spent);
-            let moved = |event: &Event| matches!(event.kind, EventKind::Moved { seat: by, automatic: false, .. } if by == seat);
+            let moved =
+                |event: &Event| matches!(event.kind, EventKind::Moved { seat: by, automatic: false, .. } if by == seat);
             assert!(gained == 0 || (gained == INCREMENT && events.iter().any(moved)));
             assert!(events.last().is_none_or(|event| event.banks[seat.index()] == bank.left));
             gains += gained / INCREMENT;
@@ -217,8 +218,12 @@ fn only_people_in_play_want_a_draw_and_events_tell_each_change() {
             EventKind::DrawOffersChanged { agreed, .. } => agreed,
             _ => last,
         });
-        assert!(table.is_over() || (told == table.agreed_to_draw() && told.iter().all(|it| table.seat(it).occupant.is_playing())));
-        if let Some(outcome) = table.outcome().filter(|it| !before.is_over() && it.reason() == pb::EndReason::Agreement) {
+        assert!(
+            table.is_over()
+                || (told == table.agreed_to_draw() && told.iter().all(|it| table.seat(it).occupant.is_playing()))
+        );
+        if let Some(outcome) = table.outcome().filter(|it| !before.is_over() && it.reason() == pb::EndReason::Agreement)
+        {
             assert!(told.len() >= 2 && told.iter().all(|seat| outcome.places[seat.index()] == 1));
             assert!(table.numbered_seats().all(|(seat, state)| told.contains(seat) != state.occupant.has_forfeited()));
             draws += 1;

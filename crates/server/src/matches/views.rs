@@ -150,11 +150,13 @@ fn around_event(
             fairness: Some(fairness(table, true)),
             next_match_id: spell(*merged_into),
         })),
-        &EventKind::DrawOffersChanged { seat, change, agreed } => Some(Kind::DrawOffersChanged(pb::DrawOffersChanged {
-            seat: number(seat),
-            change: change.into(),
-            draw_offers: agreed.iter().map(number).collect(),
-        })),
+        &EventKind::DrawOffersChanged { seat, change, agreed } => {
+            Some(Kind::DrawOffersChanged(pb::DrawOffersChanged {
+                seat: number(seat),
+                change: change.into(),
+                draw_offers: agreed.iter().map(number).collect(),
+            }))
+        }
         EventKind::Unknown => None,
     };
     pb::Event {

@@ -15,7 +15,12 @@ pub(super) struct ChatNews(Option<HashMap<MatchId, u32>>);
 
 impl ChatNews {
     /// A few of the messages that have not been told, and whether more wait. So a slow client holds little memory.
-    pub async fn next(&mut self, player: PlayerId, chat: &Chat, players: &Players) -> Result<(Vec<pb::ChatMessage>, bool)> {
+    pub async fn next(
+        &mut self,
+        player: PlayerId,
+        chat: &Chat,
+        players: &Players,
+    ) -> Result<(Vec<pb::ChatMessage>, bool)> {
         let inbox = skip_unreadable(chat.inboxes.of(player).await)?;
         let told_of = |id, numbers: &std::ops::RangeInclusive<u32>| match &self.0 {
             None => *numbers.end(),

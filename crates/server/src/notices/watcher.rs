@@ -164,7 +164,8 @@ impl Watcher {
     }
 
     async fn look_at_open_matches(&mut self) -> Result<()> {
-        let open: HashSet<_> = self.notices.matches.open_matches.of(self.player).await?.iter().map(|it| it.id).collect();
+        let open: HashSet<_> =
+            self.notices.matches.open_matches.of(self.player).await?.iter().map(|it| it.id).collect();
         let before = std::mem::replace(&mut self.open, open.clone());
         for &id in open.symmetric_difference(&before) {
             if self.subscriptions.contains_key(&Topic::Match(id)) {
@@ -177,7 +178,8 @@ impl Watcher {
     }
 
     async fn look_at_match(&mut self, id: MatchId) -> Result<()> {
-        let (table, is_open) = (skip_unreadable(self.notices.matches.repository.find(id).await)?, self.open.contains(&id));
+        let (table, is_open) =
+            (skip_unreadable(self.notices.matches.repository.find(id).await)?, self.open.contains(&id));
         let progress = self.matches.progress(self.player, id, table.as_deref());
         self.unsent.extend(progress.filter(|_| self.caught_up));
         self.unsent.extend(self.matches.prompts(self.player, id, table.as_deref().filter(|_| is_open)));

@@ -118,7 +118,13 @@ impl Accounts {
     }
 
     /// Hashes alike, and gives the same answer, for an unknown name (no `account`) and for a wrong password.
-    pub(super) async fn check_password(&self, username: &str, password: &str, account: Option<&PlayerRecord>, from: IpAddr) -> Result<()> {
+    pub(super) async fn check_password(
+        &self,
+        username: &str,
+        password: &str,
+        account: Option<&PlayerRecord>,
+        from: IpAddr,
+    ) -> Result<()> {
         // The turn comes first, so that right passwords which merely wait for theirs are not charged meanwhile.
         let turn = self.hashers.turn().await?;
         let allowance = known_addresses::allowance(username, account, from);

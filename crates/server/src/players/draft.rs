@@ -75,7 +75,10 @@ impl Draft {
         match deletion {
             _ if *unenforced => Some(clock::now() + HEAD_START),
             Some(deletion) if deletion.swept => Some(deletion.purge_time),
-            None if sign_up.is_none() && links.iter().all(|link| !link.pending) && self.record.links_to_end().next().is_none() => {
+            None if sign_up.is_none()
+                && links.iter().all(|link| !link.pending)
+                && self.record.links_to_end().next().is_none() =>
+            {
                 self.expiry().into_iter().chain(ban.as_ref().and_then(Ban::end)).min()
             }
             _ => Some(clock::now() + HEAD_START),

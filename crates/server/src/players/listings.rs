@@ -50,7 +50,8 @@ impl Listings {
 
     /// One who is deleted is listed by its id, so that its place can be freed.
     pub async fn blocked(&self, caller: PlayerId, size: i32, token: &str) -> Result<pb::ListBlockedResponse> {
-        let (profile, page) = (self.records.caller(caller).await?, Page::new(format!("blocks of {caller}"), size, token)?);
+        let (profile, page) =
+            (self.records.caller(caller).await?, Page::new(format!("blocks of {caller}"), size, token)?);
         let rest = profile.blocked().map(PlayerId::to_bytes).filter(|id| *id > page.after);
         let mut ids: Vec<_> = rest.take(page.size + 1).collect();
         let next_page_token = page.cut(&mut ids);
@@ -66,7 +67,13 @@ impl Listings {
     }
 
     /// The first page begins at `start`, if that is given.
-    pub async fn leaders(&self, game_id: &str, size: i32, token: &str, start: Option<&Profile>) -> Result<pb::ListLeadersResponse> {
+    pub async fn leaders(
+        &self,
+        game_id: &str,
+        size: i32,
+        token: &str,
+        start: Option<&Profile>,
+    ) -> Result<pb::ListLeadersResponse> {
         let mut page = Page::new(ratings::ranking_index(game_id), size, token)?;
         if let Some(start) = start.filter(|_| token.is_empty()) {
             let Some(rating) = start.record.ratings.iter().find(|rating| rating.game_id == game_id) else {
@@ -99,7 +106,8 @@ impl Listings {
             (Reverse(rating.map(|rating| rating.value)), player.id.clone())
         });
         players.dedup_by(|one, other| one.id == other.id);
-        let ahead = if page.after.is_empty() { 0 } else { self.records.store().count_up_to(&index[0], &page.after).await? };
+        let ahead =
+            if page.after.is_empty() { 0 } else { self.records.store().count_up_to(&index[0], &page.after).await? };
         for (rank, player) in (ahead + 1..).zip(&mut players) {
             let ratings = player.ratings.iter_mut().filter(|rating| rating.game_id == game_id);
             ratings.for_each(|rating| rating.rank = rank.try_into().unwrap_or(u32::MAX));

@@ -140,7 +140,13 @@ impl Sessions {
     }
 
     /// Stores a new session, unless the player's sessions have been ended since `player` was read.
-    pub(super) async fn add(&self, player: &Profile, new: &Credentials, from: Option<KnownAddress>, ended: fn() -> Refusal) -> Result<()> {
+    pub(super) async fn add(
+        &self,
+        player: &Profile,
+        new: &Credentials,
+        from: Option<KnownAddress>,
+        ended: fn() -> Refusal,
+    ) -> Result<()> {
         let adding = self.records.update(player.id, |draft| {
             draft.record.refuse_if_banned()?;
             if !draft.record.exists() || draft.record.session_generation != player.record.session_generation {

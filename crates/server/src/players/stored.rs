@@ -9,7 +9,11 @@ impl Stored for PlayerRecord {
     const NEWEST: u8 = 2;
 
     fn format(&self) -> u8 {
-        if self.ban.is_some() || self.name_edited || !self.metadata.is_empty() || !self.blocked.is_empty() { 2 } else { 1 }
+        if self.ban.is_some() || self.name_edited || !self.metadata.is_empty() || !self.blocked.is_empty() {
+            2
+        } else {
+            1
+        }
     }
 }
 

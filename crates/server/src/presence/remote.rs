@@ -33,7 +33,9 @@ impl Remote {
 
     /// Reads what is new in these rosters, and only then drops the others: one may just have replaced another.
     pub async fn follow(&self, store: &dyn Store, rosters: &[(Uuid, u32)], watchers: &Watchers) -> Result<()> {
-        let reads = rosters.iter().map(|&(id, length)| async move { skip_unreadable(self.catch_up(store, id, length, watchers).await) });
+        let reads = rosters
+            .iter()
+            .map(|&(id, length)| async move { skip_unreadable(self.catch_up(store, id, length, watchers).await) });
         futures_util::future::try_join_all(reads).await?;
         let gone: Vec<_> = self.0.write().extract_if(|id, _| rosters.iter().all(|(listed, _)| listed != id)).collect();
         watchers.wake(gone.into_iter().flat_map(|(_, mirror)| mirror.marks));

@@ -31,7 +31,12 @@ pub(super) async fn list(store: &dyn Store, now: Millis) -> Result<Vec<(Uuid, u3
         let (id, length, lease) = (member.try_get_u128().ok()?, member.try_get_u32().ok()?, member.try_get_u64().ok()?);
         (lease > now).then_some((Uuid::from_u128(id), length))
     };
-    Ok(store.range(ROSTER.key(Uuid::nil()).partition, INDEX, &[], MAX_ROSTERS).await?.into_iter().filter_map(read).collect())
+    Ok(store
+        .range(ROSTER.key(Uuid::nil()).partition, INDEX, &[], MAX_ROSTERS)
+        .await?
+        .into_iter()
+        .filter_map(read)
+        .collect())
 }
 
 /// Part of the stored format.
@@ -67,7 +72,9 @@ impl OwnRoster {
     pub async fn publish(own: Option<Self>, store: &dyn Store, local: &Local, now: Millis) -> Result<Option<Self>> {
         let ((came, went), count) = (local.take_changes(), local.count());
         match own {
-            Some(own) if count > 0 && own.marks_logged <= 2 * count + SLACK => own.append(store, &came, &went, now).await,
+            Some(own) if count > 0 && own.marks_logged <= 2 * count + SLACK => {
+                own.append(store, &came, &went, now).await
+            }
             old => {
                 let new = if count > 0 { Self::empty().append(store, &local.all(), &[], now).await? } else { None };
                 if let Some(old) = old {
@@ -89,9 +96,12 @@ impl OwnRoster {
         if came.is_empty() && went.is_empty() && now + LEASE < before.lease + RENEW_AFTER {
             return Ok(Some(self));
         }
-        let arrivals = came.chunks(MARKS_PER_CHANGE).map(|marks| Change { came: Mark::pack(marks), went: Bytes::new() });
-        let departures = went.chunks(MARKS_PER_CHANGE).map(|marks| Change { came: Bytes::new(), went: Mark::pack(marks) });
-        let append: Vec<_> = arrivals.chain(departures).map(|change| format::encode(&change, &UnknownFields::default())).collect();
+        let arrivals =
+            came.chunks(MARKS_PER_CHANGE).map(|marks| Change { came: Mark::pack(marks), went: Bytes::new() });
+        let departures =
+            went.chunks(MARKS_PER_CHANGE).map(|marks| Change { came: Bytes::new(), went: Mark::pack(marks) });
+        let append: Vec<_> =
+            arrivals.chain(departures).map(|change| format::encode(&change, &UnknownFields::default())).collect();
         let roster = Roster { length: before.length + append.len() as u32, lease: now + LEASE };
         let commit = Commit {
             append,

@@ -47,7 +47,12 @@ impl Presence {
     }
 
     pub fn register(self: &Arc<Self>, jobs: &mut Jobs) {
-        jobs.on(ROSTER, "presence", self, |this, id| async move { roster::expire(&*this.store, id, clock::now()).await });
+        jobs.on(
+            ROSTER,
+            "presence",
+            self,
+            |this, id| async move { roster::expire(&*this.store, id, clock::now()).await },
+        );
     }
 
     /// It never returns.
@@ -109,7 +114,10 @@ mod tests {
         there.sync(now + 2 * LEASE).await.unwrap();
         assert_eq!((there.has(stays), wakes.load(Ordering::Relaxed)), (false, 2));
         roster::expire(&*there.store, id, now + 2 * LEASE).await.unwrap();
-        assert_eq!((there.store.read(&ROSTER.key(id)).await.unwrap(), roster::list(&*there.store, 0).await.unwrap()), (None, vec![]));
+        assert_eq!(
+            (there.store.read(&ROSTER.key(id)).await.unwrap(), roster::list(&*there.store, 0).await.unwrap()),
+            (None, vec![])
+        );
 
         // It had only stood still.
         for replica in [&here, &here, &there] {

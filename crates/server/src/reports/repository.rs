@@ -69,7 +69,8 @@ impl Repository {
     /// Stores a new report, unless it is stored. True if it was not.
     pub(super) async fn insert(&self, id: Uuid, report: &Report) -> Result<bool> {
         records::update(&*self.0, &REPORT.key(id), |loaded: &mut Loaded<Report>| {
-            let commit = Commit { index: vec![report.entry(id)], due: Due::At(clock::now() + LEASE), ..loaded.put(report) };
+            let commit =
+                Commit { index: vec![report.entry(id)], due: Due::At(clock::now() + LEASE), ..loaded.put(report) };
             Ok((loaded.value.is_none().then_some(commit), loaded.value.is_none()))
         })
         .await
@@ -81,7 +82,8 @@ impl Repository {
             let Some(mut report) = loaded.value.take() else { return Ok((None, None)) };
             let before = report.entry(id);
             change(&mut report);
-            let (unindex, index) = if report.entry(id) == before { (vec![], vec![]) } else { (vec![before], vec![report.entry(id)]) };
+            let (unindex, index) =
+                if report.entry(id) == before { (vec![], vec![]) } else { (vec![before], vec![report.entry(id)]) };
             let due = if report.filed { Due::At(report.expiry()) } else { Due::Keep };
             Ok((Some(Commit { unindex, index, due, cleanup: true, ..loaded.put(&report) }), Some(report)))
         })
@@ -132,7 +134,8 @@ impl DeletionListener for Repository {
         for part in [Part::Reporter, Part::Quoted] {
             let mut ids = self.of(player, part, &[], ERASED_AT_ONCE).await?;
             while let Some(&last) = ids.last() {
-                try_join_all(ids.iter().map(|&id| async move { skip_unreadable(self.erase(id, player, part).await) })).await?;
+                try_join_all(ids.iter().map(|&id| async move { skip_unreadable(self.erase(id, player, part).await) }))
+                    .await?;
                 ids = self.of(player, part, last.as_bytes(), ERASED_AT_ONCE).await?;
             }
         }
@@ -151,12 +154,18 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let reports = Repository(parlor_store::open(Config::Embedded { dir: folder.path().into() }).await.unwrap());
         let (id, reporter, now) = (Uuid::new_v4(), PlayerId::random(), clock::now());
-        reports.insert(id, &Report { reporter: reporter.to_bytes(), time: now, filed: true, ..Report::default() }).await.unwrap();
+        reports
+            .insert(id, &Report { reporter: reporter.to_bytes(), time: now, filed: true, ..Report::default() })
+            .await
+            .unwrap();
         reports.link(reporter, Part::Reporter, id, true).await.unwrap();
         reports.change(id, |report| report.resolve_time = now + 1).await.unwrap();
         for (time, left) in [(now + KEEP_FOR, 1), (now + KEEP_FOR + 1, 0)] {
             reports.expire(id, time).await.unwrap();
-            assert_eq!([reports.0.count_everywhere(OPEN).await.unwrap(), reports.0.count_everywhere(RESOLVED).await.unwrap()], [0, left]);
+            assert_eq!(
+                [reports.0.count_everywhere(OPEN).await.unwrap(), reports.0.count_everywhere(RESOLVED).await.unwrap()],
+                [0, left]
+            );
             assert_eq!(reports.of(reporter, Part::Reporter, &[], 9).await.unwrap().len() as u64, left);
             assert_eq!(reports.find(id).await.unwrap().is_some(), left == 1);
         }

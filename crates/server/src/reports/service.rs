@@ -77,7 +77,8 @@ impl Reports {
         if typed.trim().is_empty() {
             return Ok(None);
         }
-        let table = self.matches.access.find(&Lookup { caller: Some(reporter), match_id: typed, invite_code: "" }).await?;
+        let table =
+            self.matches.access.find(&Lookup { caller: Some(reporter), match_id: typed, invite_code: "" }).await?;
         let sentence = "the player has not sat in the match of match_id; name another, or leave it empty";
         table.participant(player).map(|_| Some(table.id)).ok_or_else(|| Refusal::invalid(sentence))
     }
@@ -112,7 +113,8 @@ impl Reports {
     }
 
     pub async fn list(&self, request: &admin::ListReportsRequest) -> Result<admin::ListReportsResponse> {
-        let index = if known_value::<ReportState>("state", request.state)? == ReportState::Resolved { RESOLVED } else { OPEN };
+        let index =
+            if known_value::<ReportState>("state", request.state)? == ReportState::Resolved { RESOLVED } else { OPEN };
         let mut page = Page::new(index.into(), request.page_size, &request.page_token)?;
         let mut members = self.repository.0.range_everywhere(&[index.into()], &page.after, page.size + 1).await?;
         let (mut reports, mut bytes, mut read) = (Vec::new(), 0, 0);
@@ -165,7 +167,8 @@ impl Reports {
         let ids = report.parts().into_iter().map(|(player, _)| player).chain(PlayerId::from_bytes(&report.player));
         let read = async |id| skip_unreadable(self.players.profile(id).await);
         let found = try_join_all(ids.collect::<BTreeSet<_>>().into_iter().map(read)).await?;
-        let named = |profile: Profile| pb::Player { ratings: Vec::new(), metadata: Default::default(), ..profile.public() };
+        let named =
+            |profile: Profile| pb::Player { ratings: Vec::new(), metadata: Default::default(), ..profile.public() };
         Ok(admin::Report { players: found.into_iter().flatten().map(named).collect(), ..shown(id, report) })
     }
 }

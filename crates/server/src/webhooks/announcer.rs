@@ -45,7 +45,8 @@ impl Announcer for MatchAnnouncer {
             let profile = skip_unreadable(self.players.profile(player).await)?;
             Result::Ok(shown(player, profile.as_ref().and_then(Profile::subject), seat))
         }));
-        let data = WebhookData { r#match: Some(views::for_webhook(table)), players: players.await?, ..Default::default() };
+        let data =
+            WebhookData { r#match: Some(views::for_webhook(table)), players: players.await?, ..Default::default() };
         self.sender.submit(id, Event { kind, time, data, turn_since }).await
     }
 }
@@ -53,8 +54,10 @@ impl Announcer for MatchAnnouncer {
 #[async_trait::async_trait]
 impl DeletionListener for Sender {
     async fn deleted(&self, player: PlayerId, subject: Option<&Subject>, time: Millis) -> Result<()> {
-        let (kind, data) =
-            (EventType::PlayerDeleted, WebhookData { players: vec![shown(player, subject, None)], ..Default::default() });
+        let (kind, data) = (
+            EventType::PlayerDeleted,
+            WebhookData { players: vec![shown(player, subject, None)], ..Default::default() },
+        );
         let id = ids::derive(kind.name(), &[player.as_bytes(), &time.to_be_bytes()]);
         self.submit(id, Event { kind, time, data, turn_since: 0 }).await
     }
@@ -70,9 +73,16 @@ pub(crate) struct ReportAnnouncer {
 impl ReportListener for ReportAnnouncer {
     async fn reported(&self, id: Uuid, players: [PlayerId; 2], table: Option<MatchId>, time: Millis) -> Result<()> {
         let table = if let Some(id) = table { skip_unreadable(self.matches.find(id).await)? } else { None };
-        let mut data = WebhookData { r#match: table.as_deref().map(views::for_webhook), players: Vec::new(), report_id: id.to_string() };
+        let mut data = WebhookData {
+            r#match: table.as_deref().map(views::for_webhook),
+            players: Vec::new(),
+            report_id: id.to_string(),
+        };
         for player in players {
-            let (profile, seat) = (skip_unreadable(self.players.profile(player).await)?, table.as_ref().and_then(|it| it.seat_of(player)));
+            let (profile, seat) = (
+                skip_unreadable(self.players.profile(player).await)?,
+                table.as_ref().and_then(|it| it.seat_of(player)),
+            );
             data.players.push(shown(player, profile.as_ref().and_then(Profile::subject), seat));
         }
         let kind = EventType::PlayerReported;

@@ -29,7 +29,14 @@ impl EventType {
 
 impl ValueEnum for EventType {
     fn value_variants<'a>() -> &'a [Self] {
-        &[Self::MatchStarted, Self::MatchEnded, Self::TurnWaiting, Self::InvitationCreated, Self::PlayerDeleted, Self::PlayerReported]
+        &[
+            Self::MatchStarted,
+            Self::MatchEnded,
+            Self::TurnWaiting,
+            Self::InvitationCreated,
+            Self::PlayerDeleted,
+            Self::PlayerReported,
+        ]
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {

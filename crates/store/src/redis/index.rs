@@ -28,7 +28,9 @@ impl Redis {
         let size = |partition| {
             let key = self.context.keys.index(partition, index);
             self.query(partition, index, move || match last {
-                Some(last) => cmd("EVAL").arg(include_str!("scripts/count_up_to.lua")).arg(1).arg(&key).arg(last).take(),
+                Some(last) => {
+                    cmd("EVAL").arg(include_str!("scripts/count_up_to.lua")).arg(1).arg(&key).arg(last).take()
+                }
                 None => cmd("ZCARD").arg(&key).take(),
             })
         };

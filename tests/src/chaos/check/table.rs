@@ -21,7 +21,8 @@ pub(in crate::chaos) fn banks(log: &[Event], outages: &[Range<SystemTime>]) -> R
         let Some((earlier, later)) = before.position.as_ref().zip(event.position.as_ref()) else { continue };
         // A move that was decided during an outage was in time to be.
         let ended = outages.iter().filter(|outage| outage.end <= time(event));
-        let away: Duration = ended.filter_map(|outage| outage.end.duration_since(outage.start.max(time(before))).ok()).sum();
+        let away: Duration =
+            ended.filter_map(|outage| outage.end.duration_since(outage.start.max(time(before))).ok()).sum();
         let on_the_clock = time(event).duration_since(time(before)).unwrap_or_default().saturating_sub(away);
         for ((seat, &was), &is) in (0..).zip(&earlier.banks).zip(&later.banks) {
             let [was, is] = [was, is].map(|bank| Duration::try_from(bank).unwrap_or_default());
@@ -41,7 +42,9 @@ pub(super) fn agreement(log: &[Event]) -> Verdict {
         match kind {
             Kind::DrawOffersChanged(changed) => wanted = &changed.draw_offers,
             Kind::Ended(ended) => {
-                let Some(outcome) = ended.outcome.as_ref().filter(|it| it.reason() == EndReason::Agreement) else { break };
+                let Some(outcome) = ended.outcome.as_ref().filter(|it| it.reason() == EndReason::Agreement) else {
+                    break;
+                };
                 let places: Vec<_> = wanted.iter().map(|&seat| outcome.places.get(seat as usize)).collect();
                 let shared = places.len() >= 2 && places.iter().all(|place| *place == places[0]);
                 require(shared, Breach::Untimely, || format!("seats {wanted:?} agreed to {:?}", outcome.places))?;
@@ -56,7 +59,11 @@ pub(super) fn agreement(log: &[Event]) -> Verdict {
 pub(super) fn chat(history: &History) -> Verdict {
     let said: Vec<&ChatMessage> = history.viewers.iter().flat_map(|viewer| &viewer.said).collect();
     for message in &said {
-        require(history.chat.contains(message), Breach::Lost, || format!("message {} is not in the chat", message.number))?;
+        require(history.chat.contains(message), Breach::Lost, || {
+            format!("message {} is not in the chat", message.number)
+        })?;
     }
-    require(history.chat.len() == said.len(), Breach::Doubled, || format!("{} messages for {}", history.chat.len(), said.len()))
+    require(history.chat.len() == said.len(), Breach::Doubled, || {
+        format!("{} messages for {}", history.chat.len(), said.len())
+    })
 }

@@ -1,7 +1,9 @@
 //! The checker catches each kind of violation, in a history that is otherwise sound.
 
 use parlor_proto::games::droid_rps::v1::{self as droid, r#move::Action};
-use parlor_proto::v1::{ChatMessage, EndReason, Ended, Forfeited, GameView, Move, Outcome, Position, Started, game_view, r#move};
+use parlor_proto::v1::{
+    ChatMessage, EndReason, Ended, Forfeited, GameView, Move, Outcome, Position, Started, game_view, r#move,
+};
 use prost_types::Timestamp;
 
 use super::*;
@@ -132,9 +134,15 @@ fn a_webhook_that_is_missing_doubled_or_wrong_is_caught() {
 fn chat_that_is_lost_or_doubled_and_a_draw_that_nobody_agreed_to_are_caught() {
     let message = |number| ChatMessage { number, ..ChatMessage::default() };
     let with = |chat| breach(|h| (h.viewers[0].said, h.chat) = (vec![message(1)], chat));
-    assert_eq!([with(vec![message(1)]), with(vec![]), with(vec![message(1), message(2)])], [None, Some(Breach::Lost), Some(Breach::Doubled)]);
+    assert_eq!(
+        [with(vec![message(1)]), with(vec![]), with(vec![message(1), message(2)])],
+        [None, Some(Breach::Lost), Some(Breach::Doubled)]
+    );
     let outcome = Some(Outcome { places: vec![1, 1], reason: EndReason::Agreement.into(), ..Outcome::default() });
-    assert_eq!(breach(|h| h.log[4].kind = Some(Kind::Ended(Ended { outcome, ..Ended::default() }))), Some(Breach::Untimely));
+    assert_eq!(
+        breach(|h| h.log[4].kind = Some(Kind::Ended(Ended { outcome, ..Ended::default() }))),
+        Some(Breach::Untimely)
+    );
 }
 
 #[test]

@@ -42,11 +42,13 @@ async fn a_bank_is_charged_for_its_own_decisions_and_gains_once_a_turn(site: &mu
     let mut gains = [0; 2];
     for (before, event) in history.iter().zip(&history[1..]) {
         let Some(Kind::Moved(moved)) = &event.kind else { continue };
-        let (earlier, later, seat) = (before.position.as_ref().unwrap(), event.position.as_ref().unwrap(), moved.seat as usize);
+        let (earlier, later, seat) =
+            (before.position.as_ref().unwrap(), event.position.as_ref().unwrap(), moved.seat as usize);
         assert_eq!(time(earlier.deadline), time(before.time) + banks(earlier)[seat]);
         let turn_is_over = !later.seats_to_move.contains(&moved.seat);
         let mut due = banks(earlier);
-        due[seat] = due[seat] - time(event.time).duration_since(time(before.time)).unwrap() + SECOND * turn_is_over.into();
+        due[seat] =
+            due[seat] - time(event.time).duration_since(time(before.time)).unwrap() + SECOND * turn_is_over.into();
         assert_eq!((banks(later), later.banks_time), (due, event.time));
         gains[usize::from(turn_is_over)] += 1;
     }
@@ -62,7 +64,11 @@ async fn a_bank_is_charged_for_its_own_decisions_and_gains_once_a_turn(site: &mu
 async fn whoever_runs_out_first_forfeits_by_its_bank_or_its_turn(site: &mut Site) {
     let service = &*site.start().await;
     let by_turn = TableSettings { turn_timeout: SECOND.try_into().ok(), ..banked(HOUR, SECOND) };
-    let cases = [("battle_sheep", banked(SECOND, HOUR), &[2, 1][..]), ("battle_sheep", by_turn, &[2, 1]), ("droid_rps", banked(SECOND, HOUR), &[])];
+    let cases = [
+        ("battle_sheep", banked(SECOND, HOUR), &[2, 1][..]),
+        ("battle_sheep", by_turn, &[2, 1]),
+        ("droid_rps", banked(SECOND, HOUR), &[]),
+    ];
     join_all(cases.map(async |(game, settings, places)| {
         let (id, players) = service.running(table_with(game, 2, settings)).await;
         let over = players[1].get_when(&id, "the time to run out", is_over).await;
@@ -106,7 +112,10 @@ async fn only_equal_clocks_meet_in_quick_match_and_a_slow_table_needs_no_stream(
         service.anonymous().get_when(id, "a table that nobody follows to be abandoned", is_over).await;
     }
     let met = players[4].quick(wish(wishes[0])).await.unwrap();
-    assert_eq!((&met.id, met.state(), met.settings.unwrap().turn_timeout), (&ids[0], MatchState::Running, HOUR.try_into().ok()));
+    assert_eq!(
+        (&met.id, met.state(), met.settings.unwrap().turn_timeout),
+        (&ids[0], MatchState::Running, HOUR.try_into().ok())
+    );
 }
 
 #[tokio::test]

@@ -60,7 +60,8 @@ async fn quick_match_keeps_the_two_apart_whoever_comes_first(site: &mut Site) {
     let service = &*site.start().await;
     let orders = [(GAME, true), ("droid_rps", false)];
     join_all(orders.map(async |(game, blocker_first)| {
-        let ([first, second, cat], wish) = (service.guests().await, v1::QuickMatchRequest { game_id: game.into(), ..Default::default() });
+        let ([first, second, cat], wish) =
+            (service.guests().await, v1::QuickMatchRequest { game_id: game.into(), ..Default::default() });
         if blocker_first { first.block(&second.id).await } else { second.block(&first.id).await }.unwrap();
         let tables = [first.quick(wish.clone()).await.unwrap(), second.quick(wish.clone()).await.unwrap()];
         // Long enough for the younger table to have looked for one to merge into.
@@ -84,7 +85,10 @@ async fn blocks_are_listed_by_page_and_outlast_their_player(site: &mut Site) {
     let first = ann.blocked_page("").await.unwrap();
     assert_eq!(first.players, [pests[0].me().await.unwrap(), pests[1].me().await.unwrap()]);
     let last = ann.blocked_page(&first.next_page_token).await.unwrap();
-    assert_eq!((last.players, &*last.next_page_token), (vec![v1::Player { id: pests[2].id.clone(), ..Default::default() }], ""));
+    assert_eq!(
+        (last.players, &*last.next_page_token),
+        (vec![v1::Player { id: pests[2].id.clone(), ..Default::default() }], "")
+    );
     ann.unblock(&pests[2].id).await.unwrap();
     assert_eq!(ann.blocked_page("").await.unwrap().next_page_token, "");
 }

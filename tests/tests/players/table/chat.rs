@@ -65,7 +65,14 @@ async fn bad_text_is_refused_by_name_and_none_is_logged(site: &mut Site) {
         let status = players[0].send_chat(&id, text, "").await.refused(InvalidField);
         assert!(status.message().starts_with("text") && !status.message().contains("secret"));
     }
-    assert!(players[0].send_chat(&id, "secret", &"x".repeat(129)).await.refused(InvalidField).message().contains("request_id"));
+    assert!(
+        players[0]
+            .send_chat(&id, "secret", &"x".repeat(129))
+            .await
+            .refused(InvalidField)
+            .message()
+            .contains("request_id")
+    );
     let longest = format!("secret{}", "👩\u{200d}🚀".repeat(164) + "אב");
     assert_eq!(players[0].send_chat(&id, &longest, "").await.unwrap().number, 1);
     assert!(!service.logs().contains("secret"));
@@ -79,7 +86,11 @@ async fn chat_profiles_and_reports_each_have_a_rate_and_chat_can_be_off() {
     let (id, players) = service.running(table(GAME, 2)).await;
     for expected in [None, None, Some(RateLimited)] {
         let (ann, bob) = (&players[0], &players[1]);
-        let refusals = [ann.send_chat(&id, "hi", "").await.err(), ann.update(Some("A"), &[]).await.err(), ann.report(&bob.id, &id, "").await.err()];
+        let refusals = [
+            ann.send_chat(&id, "hi", "").await.err(),
+            ann.update(Some("A"), &[]).await.err(),
+            ann.report(&bob.id, &id, "").await.err(),
+        ];
         assert_eq!(refusals.map(|status| status.as_ref().and_then(reason_of)), [expected; 3]);
     }
     assert_eq!(players[1].send_chat(&id, "hi", "").await.unwrap().number, 3);

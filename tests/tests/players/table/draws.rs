@@ -20,16 +20,25 @@ async fn every_game_can_be_drawn_and_agreeing_twice_does_no_harm(site: &mut Site
         let id = seat(v1::CreateMatchRequest { game_id: game.into(), ..rated(2) }, &[&ann, &bob]).await;
         let seen = ann.get(&id).await.unwrap().sequence;
         let (one, again) = tokio::join!(ann.offer_draw(&id, seen), ann.offer_draw(&id, seen));
-        assert_eq!([one, again].map(|offered| offered.map(|it| (it.draw_offers, it.sequence)).unwrap()), [(vec![0], seen + 1), (vec![0], seen + 1)]);
+        assert_eq!(
+            [one, again].map(|offered| offered.map(|it| (it.draw_offers, it.sequence)).unwrap()),
+            [(vec![0], seen + 1), (vec![0], seen + 1)]
+        );
         for _retry in 0..2 {
             let drawn = bob.offer_draw(&id, seen).await.unwrap();
             let outcome = drawn.outcome.clone().unwrap();
-            assert_eq!((drawn.state(), outcome.reason(), outcome.places), (MatchState::Finished, EndReason::Agreement, vec![1, 1]));
+            assert_eq!(
+                (drawn.state(), outcome.reason(), outcome.places),
+                (MatchState::Finished, EndReason::Agreement, vec![1, 1])
+            );
             assert_eq!((drawn.draw_offers, drawn.sequence), (vec![], seen + 3));
         }
     }
     let ratings = ann.me().await.unwrap().ratings;
-    assert_eq!(ratings.iter().map(|it| (it.value, it.wins, it.draws, it.losses)).collect::<Vec<_>>(), [(1500, 0, 1, 0); 4]);
+    assert_eq!(
+        ratings.iter().map(|it| (it.value, it.wins, it.draws, it.losses)).collect::<Vec<_>>(),
+        [(1500, 0, 1, 0); 4]
+    );
 }
 
 async fn an_offer_lapses_is_declined_or_is_withdrawn_and_comes_once_between_moves(site: &mut Site) {
@@ -61,7 +70,16 @@ async fn an_offer_lapses_is_declined_or_is_withdrawn_and_comes_once_between_move
         _ => None,
     });
     use DrawChange::{Declined, Lapsed, Offered, Withdrawn};
-    let told = [(0, Offered, 1), (1, Lapsed, 0), (0, Offered, 1), (1, Declined, 0), (1, Offered, 1), (1, Withdrawn, 0), (0, Offered, 1), (1, Offered, 2)];
+    let told = [
+        (0, Offered, 1),
+        (1, Lapsed, 0),
+        (0, Offered, 1),
+        (1, Declined, 0),
+        (1, Offered, 1),
+        (1, Withdrawn, 0),
+        (0, Offered, 1),
+        (1, Offered, 2),
+    ];
     assert_eq!(changes.collect::<Vec<_>>(), told);
 }
 

@@ -32,12 +32,18 @@ async fn a_players_words_are_exported_and_then_erased_wherever_they_are(site: &m
     let (gone, bob, ids) = lively_past(service).await;
     let export = admin.export(&gone.id).await.unwrap();
     assert_eq!(export.chat.iter().map(|message| &message.match_id).collect::<Vec<_>>(), [&ids[1], &ids[0]]);
-    assert_eq!((export.reports.len(), &export.blocked_player_ids[..], export.sign_in_times.len()), (1, &[bob.id.clone()][..], 1));
+    assert_eq!(
+        (export.reports.len(), &export.blocked_player_ids[..], export.sign_in_times.len()),
+        (1, &[bob.id.clone()][..], 1)
+    );
     assert!(export.reports[0].text.contains(OWN) && !format!("{export:?}").contains("Bob's"));
 
     gone.delete(Player::PASSWORD).await.unwrap();
     let left = format!("{:?}", (admin.reports(Open).await, join_all(ids.iter().map(|id| bob.chat(id))).await));
-    assert_eq!((left.matches(OWN).count(), left.matches("Bob's chat").count(), left.matches("Bob's report").count()), (0, 4, 1));
+    assert_eq!(
+        (left.matches(OWN).count(), left.matches("Bob's chat").count(), left.matches("Bob's report").count()),
+        (0, 4, 1)
+    );
 }
 
 /// Every key, record, log and index, as text.

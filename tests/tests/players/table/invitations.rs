@@ -37,7 +37,10 @@ async fn a_removed_player_comes_back_only_when_invited(site: &mut Site) {
         assert_eq!(holders(&table), [&ann.id, "", ""]);
         bob.join(&id).await.refused(NotAdmitted);
         bob.join_by_code(&table.invite_code).await.refused(NotAdmitted);
-        assert_eq!((bob.get(&id).await.is_ok(), bob.lists(Listing::Mine, &id).await), (access == Access::Everyone, false));
+        assert_eq!(
+            (bob.get(&id).await.is_ok(), bob.lists(Listing::Mine, &id).await),
+            (access == Access::Everyone, false)
+        );
 
         ann.invite(&id, &bob.id).await.unwrap();
         assert!(bob.lists(Listing::Invited, &id).await);
@@ -53,16 +56,20 @@ async fn the_watch_code_shows_everything_that_the_invite_code_does_but_takes_no_
     let ([ann, bob], nobody) = (service.guests().await, service.anonymous());
     let table = ann.create(closed(Access::Invited, 2)).await.unwrap();
     let invite_code = table.watch_code.to_lowercase().replace('-', " ");
-    let seen = answer(nobody.matches().get_match(v1::GetMatchRequest { invite_code: invite_code.clone(), ..Default::default() }));
+    let seen = answer(
+        nobody.matches().get_match(v1::GetMatchRequest { invite_code: invite_code.clone(), ..Default::default() }),
+    );
     let seen = seen.await.unwrap().r#match.unwrap();
     assert_eq!([seen.id, seen.invite_code, seen.watch_code], [&table.id, "", ""]);
     bob.join_by_code(&table.watch_code).await.refused(NotAdmitted);
 
-    let request = v1::StreamEventsRequest { invite_code: invite_code.clone(), after_sequence: Some(0), ..Default::default() };
+    let request =
+        v1::StreamEventsRequest { invite_code: invite_code.clone(), after_sequence: Some(0), ..Default::default() };
     let mut feed = nobody.stream_with(request).await.unwrap();
     assert_eq!(bob.join_by_code(&table.invite_code).await.unwrap().watch_code, table.watch_code);
     bob.resign(&table.id).await.unwrap();
-    let export = answer(nobody.matches().export_match(v1::ExportMatchRequest { match_id: table.id, invite_code })).await;
+    let export =
+        answer(nobody.matches().export_match(v1::ExportMatchRequest { match_id: table.id, invite_code })).await;
     assert_eq!(export.unwrap().events.len(), feed.rest().await.len());
 }
 
@@ -93,14 +100,18 @@ async fn a_rematch_offer_lapses_when_its_sender_has_left_and_can_be_made_again(s
     }
     let (one, other) = tokio::join!(ann.rematch(&old), bob.rematch(&old));
     let new = ann.get(&one.unwrap().id).await.unwrap();
-    assert_eq!((new.state(), &new.id, &new.id), (MatchState::Running, &other.unwrap().id, &bob.get(&old).await.unwrap().next_match_id));
+    assert_eq!(
+        (new.state(), &new.id, &new.id),
+        (MatchState::Running, &other.unwrap().id, &bob.get(&old).await.unwrap().next_match_id)
+    );
 }
 
 #[tokio::test]
 async fn an_offer_with_a_fast_clock_lapses_once_its_sender_is_offline() {
     let service = Service::start(Store::redis().await, 2, Launch::new().flag("--quick-patience", "6s")).await;
     let offer = async |turn| {
-        let (old, players) = service.running(table_with(GAME, 2, clock(Duration::from_secs(turn), v1::OnTimeout::Forfeit))).await;
+        let (old, players) =
+            service.running(table_with(GAME, 2, clock(Duration::from_secs(turn), v1::OnTimeout::Forfeit))).await;
         players[1].resign(&old).await.unwrap();
         (players[0].rematch(&old).await.unwrap().id, players[0].clone())
     };

@@ -39,7 +39,10 @@ async fn mutual_friends_and_those_who_ask_at_a_table_see_a_player_come_and_go(si
     // It watches first, and sits down later.
     let stream = bob.stream(&id).await.unwrap();
     assert!(next_online(&mut notices, &bob).await);
-    assert_eq!((online_friends(&ann).await, online_friends(&admirer.on(&service.replicas[0])).await), (vec![bob.id.clone()], vec![]));
+    assert_eq!(
+        (online_friends(&ann).await, online_friends(&admirer.on(&service.replicas[0])).await),
+        (vec![bob.id.clone()], vec![])
+    );
     bob.join(&id).await.unwrap();
     seats_become(&mut asking, &[0, 1]).await;
 

@@ -34,7 +34,13 @@ async fn a_new_password_ends_every_other_session(site: &mut Site) {
     let thief = service.anonymous().sign_in("ann", Player::PASSWORD).await.unwrap();
     let mut streams = join_all(service.replicas.iter().map(async |it| Notices::open(&thief.on(it)).await.0)).await;
     ann.change_password("a wrong guess", NEW).await.refused(WrongCredentials);
-    assert!(ann.change_password(Player::PASSWORD, "short").await.refused(InvalidPassword).message().contains("new_password"));
+    assert!(
+        ann.change_password(Player::PASSWORD, "short")
+            .await
+            .refused(InvalidPassword)
+            .message()
+            .contains("new_password")
+    );
     thief.refresh().await.unwrap();
 
     let renewed = ann.change_password(Player::PASSWORD, NEW).await.unwrap();
@@ -76,13 +82,21 @@ async fn the_leaders_have_ranks_and_tallies_and_can_start_at_the_caller(site: &m
     }
     let standing = |page: &v1::ListLeadersResponse| -> Vec<_> {
         let row = |player: &v1::Player| (player.display_name.clone(), player.ratings[0].clone());
-        page.players.iter().map(row).map(|(name, it)| format!("{}. {name} {}-{}-{}", it.rank, it.wins, it.draws, it.losses)).collect()
+        page.players
+            .iter()
+            .map(row)
+            .map(|(name, it)| format!("{}. {name} {}-{}-{}", it.rank, it.wins, it.draws, it.losses))
+            .collect()
     };
     let top = players[4].leaders(GAME, 2, "").await.unwrap();
     assert_eq!(standing(&top), ["1. a 3-0-0", "2. b 2-0-1"]);
-    assert_eq!(standing(&players[4].leaders(GAME, 2, &top.next_page_token).await.unwrap()), ["3. c 1-0-2", "4. d 0-0-3"]);
+    assert_eq!(
+        standing(&players[4].leaders(GAME, 2, &top.next_page_token).await.unwrap()),
+        ["3. c 1-0-2", "4. d 0-0-3"]
+    );
     for (caller, expected) in [(1, &["2. b 2-0-1", "3. c 1-0-2"][..]), (3, &["4. d 0-0-3"]), (4, &[])] {
-        let request = v1::ListLeadersRequest { game_id: GAME.into(), page_size: 2, start_at_caller: true, ..Default::default() };
+        let request =
+            v1::ListLeadersRequest { game_id: GAME.into(), page_size: 2, start_at_caller: true, ..Default::default() };
         assert_eq!(standing(&answer(players[caller].players().list_leaders(request)).await.unwrap()), expected);
     }
     assert_eq!(players[0].me().await.unwrap().ratings[0].rank, 0);
@@ -90,7 +104,9 @@ async fn the_leaders_have_ranks_and_tallies_and_can_start_at_the_caller(site: &m
 
 async fn history_has_each_match_that_was_played_and_notices_tell_its_start_and_end(site: &mut Site) {
     let (_, admin) = site.with_admin(Launch::new().flag("--heartbeat", "10m")).await;
-    let [ann, bob, cat] = &join_all(["ann", "bob", "cat"].map(|name| admin.user(name))).await[..] else { unreachable!() };
+    let [ann, bob, cat] = &join_all(["ann", "bob", "cat"].map(|name| admin.user(name))).await[..] else {
+        unreachable!()
+    };
     let (mut notices, _) = Notices::open(ann).await;
     let forfeited = seat(rated(3), &[ann, bob, cat]).await;
     notices.expect(("started", &forfeited)).await;
@@ -98,9 +114,13 @@ async fn history_has_each_match_that_was_played_and_notices_tell_its_start_and_e
     assert!(ann.list(Listing::History).await.unwrap().is_empty());
     bob.resign(&forfeited).await.unwrap();
     let Item::MatchEnded(ended) = notices.expect(("ended", &forfeited)).await else { unreachable!() };
-    assert_eq!((ended.outcome.unwrap().places, ended.rating_changes, ended.end_time.is_some()), (vec![3, 2, 1], vec![-158, 0, 158], true));
+    assert_eq!(
+        (ended.outcome.unwrap().places, ended.rating_changes, ended.end_time.is_some()),
+        (vec![3, 2, 1], vec![-158, 0, 158], true)
+    );
 
-    let (visited, left) = (seat(table(GAME, 3), &[bob, ann]).await, seat(closed(Access::Invited, 2), &[bob, ann]).await);
+    let (visited, left) =
+        (seat(table(GAME, 3), &[bob, ann]).await, seat(closed(Access::Invited, 2), &[bob, ann]).await);
     for id in [&visited, &left] {
         ann.leave(id).await.unwrap();
     }

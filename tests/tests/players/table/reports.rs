@@ -4,11 +4,15 @@ use admin_api::ReportState::{Open, Resolved};
 
 use crate::prelude::*;
 
-on_both_stores!(a_report_reaches_staff_and_the_backend_once_with_its_chat, a_report_that_says_nothing_or_too_much_is_refused_by_name);
+on_both_stores!(
+    a_report_reaches_staff_and_the_backend_once_with_its_chat,
+    a_report_that_says_nothing_or_too_much_is_refused_by_name
+);
 
 async fn a_report_reaches_staff_and_the_backend_once_with_its_chat(site: &mut Site) {
     let receiver = Receiver::start(Mood::WELL).await;
-    let (service, admin) = site.with_admin(receiver.hearing(Launch::new().flag("--webhook-events", "player.reported"))).await;
+    let (service, admin) =
+        site.with_admin(receiver.hearing(Launch::new().flag("--webhook-events", "player.reported"))).await;
     let (ann, eve) = (admin.user("ann").await, admin.user("eve").await);
     let id = seat(table(GAME, 2), &[&ann, &eve]).await;
     let chat = [ann.send_chat(&id, "good luck", "").await.unwrap(), eve.send_chat(&id, "insult", "").await.unwrap()];
@@ -17,7 +21,10 @@ async fn a_report_reaches_staff_and_the_backend_once_with_its_chat(site: &mut Si
         ann.report(&eve.id, &id, "rude\r\nagain ").await.unwrap();
     }
     let report = admin.reports(Open).await.pop().unwrap();
-    assert_eq!([&report.reporter_id, &report.player_id, &report.match_id, &report.text], [&ann.id, &eve.id, &id, "rude\nagain"]);
+    assert_eq!(
+        [&report.reporter_id, &report.player_id, &report.match_id, &report.text],
+        [&ann.id, &eve.id, &id, "rude\nagain"]
+    );
     assert_eq!((&report.chat[..], report.players.len()), (&chat[..], 2));
     let hook = receiver.accepted("player.reported", &id).await;
     assert_eq!((hook.data().report_id, &*hook.data().players[0].subject), (report.id.clone(), "eve"));
@@ -35,13 +42,17 @@ async fn a_report_reaches_staff_and_the_backend_once_with_its_chat(site: &mut Si
         assert_eq!(admin.reports(Resolved).await, [resolved]);
     }
     assert_eq!(admin.reports(Open).await.iter().map(|report| &report.text).collect::<Vec<_>>(), ["two", "one"]);
-    assert_eq!((admin.overview().await.unwrap().open_reports, admin.audit_log().await.pop().unwrap().target), (2, report.id));
+    assert_eq!(
+        (admin.overview().await.unwrap().open_reports, admin.audit_log().await.pop().unwrap().target),
+        (2, report.id)
+    );
 }
 
 async fn a_report_that_says_nothing_or_too_much_is_refused_by_name(site: &mut Site) {
     let (service, admin) = site.with_admin(Launch::new().flag("--log-level", "debug")).await;
     let [ann, eve] = service.guests().await;
-    let (own, private) = (ann.create(table(GAME, 2)).await.unwrap().id, eve.create(closed(Access::Invited, 2)).await.unwrap().id);
+    let (own, private) =
+        (ann.create(table(GAME, 2)).await.unwrap().id, eve.create(closed(Access::Invited, 2)).await.unwrap().id);
     for (player, match_id, text, field) in [
         (&eve, "", " ", "text"),
         (&eve, "", "secret\u{202e}", "text"),

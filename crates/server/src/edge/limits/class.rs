@@ -73,7 +73,10 @@ impl Class {
             "MatchService/StreamEvents" | "Health/Watch" => Self::Stream,
             "PlayerService/StreamNotices" => Self::Notices,
             "MatchService/ListMatches" => Self::Listing,
-            "MatchService/ExportMatch" | "AdminService/InspectMatch" | "AdminService/ExportPlayer" | "AdminService/ListReports" => Self::Export,
+            "MatchService/ExportMatch"
+            | "AdminService/InspectMatch"
+            | "AdminService/ExportPlayer"
+            | "AdminService/ListReports" => Self::Export,
             _ => Self::Heavy,
         }
     }

@@ -28,11 +28,13 @@ pub(in crate::matches) fn store_event(event: &Event) -> stored::Event {
             outcome: Some(outcome),
             merged_into: merged_into.map(MatchId::to_bytes).unwrap_or_default(),
         })),
-        EventKind::DrawOffersChanged { seat, change, agreed } => Some(Kind::DrawOffersChanged(stored::DrawOffersChanged {
-            seat: seat.0.into(),
-            change: change.into(),
-            agreed: store_seats(agreed),
-        })),
+        EventKind::DrawOffersChanged { seat, change, agreed } => {
+            Some(Kind::DrawOffersChanged(stored::DrawOffersChanged {
+                seat: seat.0.into(),
+                change: change.into(),
+                agreed: store_seats(agreed),
+            }))
+        }
         EventKind::Unknown => None,
     };
     stored::Event {

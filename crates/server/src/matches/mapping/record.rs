@@ -11,8 +11,8 @@ use crate::matches::model::{
     Announcement, Bank, DrawOffers, EventId, InviteCode, Match, Occupant, Origin, Outbox, Participant, Phase, Reminder,
     SeatState, Topic, Turn,
 };
-use crate::matches::stored::announcement::Topic as StoredTopic;
 use crate::matches::stored;
+use crate::matches::stored::announcement::Topic as StoredTopic;
 use crate::players::Skill;
 
 pub(in crate::matches) fn store_match(table: &Match, scheduled: Millis) -> stored::Match {

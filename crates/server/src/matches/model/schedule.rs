@@ -43,7 +43,10 @@ pub(crate) fn next_due(
         table.seats.iter().filter_map(|state| state.reminder_time(policy.interests.turn_reminder)).min(),
         busy.then_some(now + policy.lease),
         table.is_queued().then(|| unless_sooner(now + queue_period(table, now))),
-        table.seats_need_keeping().then(|| unless_sooner(now + policy.presence_period())).filter(|_| !table.is_queued()),
+        table
+            .seats_need_keeping()
+            .then(|| unless_sooner(now + policy.presence_period()))
+            .filter(|_| !table.is_queued()),
         // An expiry that waits for follow-ups is covered by their lease.
         Some(expiry(table, policy, outages)).filter(|&expiry| expiry > now || !busy),
     ];

@@ -155,7 +155,12 @@ fn fill_in_clocks(settings: &mut pb::TableSettings) -> Result<()> {
 }
 
 /// Unset counts as zero, which is always allowed.
-fn time(field: &str, given: Option<prost_types::Duration>, allowed: &RangeInclusive<Duration>, rule: &str) -> Result<Duration> {
+fn time(
+    field: &str,
+    given: Option<prost_types::Duration>,
+    allowed: &RangeInclusive<Duration>,
+    rule: &str,
+) -> Result<Duration> {
     let given = given.unwrap_or_default();
     let nanos = u32::try_from(given.nanos).ok().filter(|&nanos| nanos < 1_000_000_000);
     let time = given.seconds.try_into().ok().zip(nanos).map(|(seconds, nanos)| Duration::new(seconds, nanos));

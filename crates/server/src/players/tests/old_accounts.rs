@@ -62,8 +62,9 @@ async fn two_old_accounts_that_now_collide_both_keep_working() {
     for (name, id) in [("aydın", &dotless), ("AYDIN", &dotted), ("Aydın", &dotless), ("Aydin", &dotted)] {
         assert_eq!(world.sign_in(name).await, *id);
     }
-    let delete =
-        async |id| world.players.deletions.delete(PlayerId::parse(id).unwrap(), PASSWORD, HERE, &*world.forgotten).await;
+    let delete = async |id| {
+        world.players.deletions.delete(PlayerId::parse(id).unwrap(), PASSWORD, HERE, &*world.forgotten).await
+    };
     delete(&dotted).await.unwrap();
     assert!(world.is_taken("Aydin").await);
     assert_eq!(world.sign_in("AYDIN").await, dotless);

@@ -100,7 +100,8 @@ impl Draft<'_> {
         let since = self.context.now.saturating_sub(self.context.policy.quick_patience);
         if self.context.outages.up_since() < since {
             let created = self.table.created;
-            let absent = |state: &SeatState| state.occupant.person().is_some() && state.last_seen.unwrap_or(created) < since;
+            let absent =
+                |state: &SeatState| state.occupant.person().is_some() && state.last_seen.unwrap_or(created) < since;
             self.seats_where(absent).into_iter().for_each(|seat| self.vacate(seat));
         }
     }

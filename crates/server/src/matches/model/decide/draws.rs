@@ -62,7 +62,8 @@ impl Draft<'_> {
             return Err(Refusal::new(ErrorReason::HistoryChanged, sentence));
         }
         if seen != 0 && last_move > seen {
-            let sentence = format!("you were at event {seen}, but event {last_move} is a move; catch up and decide again");
+            let sentence =
+                format!("you were at event {seen}, but event {last_move} is a move; catch up and decide again");
             return Err(Refusal::new(ErrorReason::StaleSequence, sentence));
         }
         self.require_running()?;
@@ -77,7 +78,8 @@ impl Draft<'_> {
     fn if_drawn(&self) -> Result<(Vec<u32>, SeatSet)> {
         let (table, game) = (&self.table, self.table.saved_game()?);
         let places = table.ask(|rules| rules.places_if_drawn(&game))?.unwrap_or_default();
-        let in_play = seats_in_play(&places, |seat| table.seats.get(seat.index()).is_none_or(|it| it.occupant.has_forfeited()));
+        let in_play =
+            seats_in_play(&places, |seat| table.seats.get(seat.index()).is_none_or(|it| it.occupant.has_forfeited()));
         Ok((places, in_play))
     }
 
@@ -100,7 +102,11 @@ impl Draft<'_> {
         for seat in self.table.agreed_to_draw().iter() {
             let stands = in_play.contains(seat) && self.table.seat(seat).occupant.is_playing();
             if let Some(offers) = self.table.draw_offers.filter(|_| !stands) {
-                self.change_offers(DrawOffers { agreed: offers.agreed.without(seat), ..offers }, seat, DrawChange::Withdrawn);
+                self.change_offers(
+                    DrawOffers { agreed: offers.agreed.without(seat), ..offers },
+                    seat,
+                    DrawChange::Withdrawn,
+                );
             }
         }
         if in_play.len() >= 2 && self.table.agreed_to_draw() == in_play {
