@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import backend, cpu, growth, memory, playouts, scripts, timing
+from . import backend, cpu, growth, memory, playouts, presence, scripts, timing
 from .figures import Figure
 from .processes import BenchError
 from .rigs import Plan
@@ -35,6 +35,9 @@ SCENARIOS: dict[str, Callable[[Plan], Iterator[Figure]]] = {
     "backend": backend.cost,
     "hanging": backend.hanging_receiver,
     "backlog": backend.backlog,
+    "presence": presence.idle,
+    "arrival": presence.arrival,
+    "baseline": cpu.against_baseline,
 }
 
 
@@ -47,6 +50,7 @@ def parse() -> tuple[Plan, list[str]]:
     )
     parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help="any of those below")
     parser.add_argument("--binaries", type=Path, default="target/release", help="holds parlor and parlor-loads")
+    parser.add_argument("--baseline", type=Path, help="holds the parlor of another commit, for `baseline`")
     parser.add_argument("--rounds", type=int, default=3, help="figures are medians of this many (default 3)")
     parser.add_argument("--seconds", type=float, default=5, help="the length of a timed run (default 5)")
     parser.add_argument("--scale", type=float, default=1, help="shrinks counts and rates, to try a scenario out")
@@ -57,7 +61,10 @@ def parse() -> tuple[Plan, list[str]]:
         parser.error("--rounds, --seconds and --scale must be above 0")
     if sys.platform != "linux":
         parser.error("the benchmarks read CPU time and memory as Linux gives them")
-    return Plan(args.binaries.resolve(), args.rounds, args.seconds, args.scale), args.scenarios or list(SCENARIOS)
+    if "baseline" in args.scenarios and not args.baseline:
+        parser.error("the scenario `baseline` needs --baseline")
+    plan = Plan(args.binaries.resolve(), args.rounds, args.seconds, args.scale, args.baseline)
+    return plan, args.scenarios or [name for name in SCENARIOS if name != "baseline" or args.baseline]
 
 
 def main() -> int:

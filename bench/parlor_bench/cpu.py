@@ -1,11 +1,13 @@
 """What server and Redis spend on a move, with no think time."""
 
+import statistics
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from .figures import Figure
 from .processes import Result
-from .rigs import Plan, run_parlor, run_peer
+from .rigs import Parlor, Plan, run_parlor, run_peer, side_by_side
 
 
 def costs(plan: Plan, results: dict[str, Result]) -> Iterator[Figure]:
@@ -49,3 +51,16 @@ def two_replicas(plan: Plan) -> Iterator[Figure]:
     results = plan.medians({"one replica": partial(run_parlor, plan), "two": partial(run_parlor, plan, replicas=2)})
     yield from costs(plan, results)
     yield ratio(results, "two", "one replica", 1.3)
+
+
+def against_baseline(plan: Plan) -> Iterator[Figure]:
+    """CPU per move against that of the build in --baseline, run side by side"""
+
+    def run(game: str) -> float:
+        with Parlor(replace(plan, binaries=plan.baseline or plan.binaries)) as old, Parlor(plan) as new:
+            results = side_by_side({"old": old, "new": new}, game=game, seconds=2 * plan.seconds)
+        return results["new"]["us"] / results["old"]["us"]
+
+    for game in ("pachisi", "battle_sheep"):
+        ratios = sorted(run(game) for _ in range(plan.rounds))
+        yield Figure(game, statistics.median(ratios), f"x ({ratios[0]:.3f} to {ratios[-1]:.3f})", ("<=", 1.0))

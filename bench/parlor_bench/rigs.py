@@ -28,6 +28,7 @@ class Plan:
     rounds: int
     seconds: float
     scale: float
+    baseline: Path | None = None
 
     def scaled(self, count: int, least: int = 2) -> int:
         return max(least, round(count * self.scale))

@@ -3,6 +3,7 @@
 
 mod clocks;
 mod pairs;
+mod presence;
 mod scripts;
 mod shootout;
 
@@ -41,6 +42,10 @@ enum Load {
     Loops { matches: usize, seconds: f64 },
     /// Plays Crazy Eights for `moves` moves, and reads each match's last event `reads` times from the `other` replica
     Reread { other: String, matches: usize, moves: u32, reads: u32 },
+    /// Keeps players online for `seconds`, with a stream of notices each
+    Idle { players: usize, seconds: f64 },
+    /// Brings one player online, whose `friends` listen on the `other` replica
+    Arrival { other: String, friends: usize },
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -58,6 +63,10 @@ async fn main() -> Result<()> {
         Load::Reread { other, matches, moves, reads } => {
             scripts::reread(&server, &other, matches, moves, reads).await?
         }
+        Load::Idle { players, seconds } => {
+            presence::idle(&server, players, Duration::try_from_secs_f64(seconds)?).await?
+        }
+        Load::Arrival { other, friends } => presence::arrival(&server, &Client::new(&other)?, friends).await?,
     };
     println!("{result}");
     Ok(())

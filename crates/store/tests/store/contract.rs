@@ -199,7 +199,8 @@ async fn pages_over_all_partitions_are_their_union(store: &dyn Store) {
         let each = join_all(Partition::all().map(|partition| store.range(partition, &index, b"", 1_000))).await;
         let members: Vec<_> = each.into_iter().flat_map(Result::unwrap).collect();
         assert_eq!(store.count_everywhere(&index).await.unwrap(), members.len() as u64);
-        for (count, last) in (1..).zip(&members).step_by(17) {
+        for last in members.iter().step_by(17) {
+            let count = members.iter().filter(|&member| member <= last).count() as u64;
             assert_eq!(store.count_up_to(&index, last).await.unwrap(), count);
             assert_eq!(store.count_up_to(&index, &[&last[..], b"\0"].concat()).await.unwrap(), count);
         }

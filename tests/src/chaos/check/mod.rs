@@ -167,9 +167,10 @@ pub(super) fn rating(ratings: &[Rating], game: &str, places: &[u32], seat: usize
     const POINTS: f64 = 79.06;
     let due = places.get(seat).map(|own| {
         let lead: f64 = places.iter().map(|other| f64::from(other.cmp(own) as i8)).sum();
-        Rating { game_id: game.to_owned(), value: (1500.0 + POINTS * lead).round() as i32, matches: 1 }
+        (game, (1500.0 + POINTS * lead).round() as i32, 1)
     });
-    require(ratings == due.as_slice(), Breach::Misrated, || format!("seat {seat} of {places:?} has {ratings:?}"))
+    let held = ratings.iter().map(|rating| (&*rating.game_id, rating.value, rating.matches));
+    require(held.eq(due), Breach::Misrated, || format!("seat {seat} of {places:?} has {ratings:?}"))
 }
 
 /// A webhook about a match, which the receiver accepted.

@@ -105,7 +105,7 @@ fn a_secret_shown_is_caught() {
 
 #[test]
 fn a_result_counted_never_or_twice_is_caught() {
-    let rated = |value, matches| [Rating { game_id: "pachisi".to_owned(), value, matches }];
+    let rated = |value, matches| [Rating { game_id: "pachisi".to_owned(), value, matches, ..Rating::default() }];
     assert!(rating(&rated(1579, 1), "pachisi", &[1, 2], 0).is_ok() && rating(&[], "pachisi", &[], 0).is_ok());
     assert!(rating(&[], "pachisi", &[1, 2], 0).is_err());
     assert!(rating(&rated(1658, 2), "pachisi", &[1, 2], 0).is_err());
