@@ -14,11 +14,13 @@ export PARLOR_BIN := $(abspath $(CARGO_TARGET_DIR))/debug/parlor
 # Cargo picks features by the packages selected. Selecting them all, always, builds each dependency once.
 WORKSPACE := --workspace --locked
 
+TEST_TOOLS := redis-server nginx buf curl jq
+
 FRAGMENTS := $(wildcard bench/tasks.mk clients/*/tasks.mk compat/tasks.mk deploy/tasks.mk examples/tasks.mk)
 FRAGMENT_TASKS := $(shell sed -n 's/^\([a-z-]*\):.* \#\# .*/\1/p' $(FRAGMENTS) /dev/null)
 
 .PHONY: help build run test chaos churn settings-docs lint lint-rust lint-proto lint-shell fmt ci dist test-dist
-.PHONY: bot-table bench-games fixture
+.PHONY: bot-table bench-games fixture lint-rest test-rest build-tests test-tools
 
 help: ## List the tasks
 	@awk -F ':.* ## ' '/^[a-z-]+:.* ## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -30,7 +32,7 @@ build: ## Build the debug binary, target/debug/parlor
 	cargo build $(WORKSPACE) --bin parlor
 
 test: build ## Run the Rust tests against real Redis processes; pick some with ARGS="clock"
-	@scripts/need redis-server nginx buf curl jq
+	@scripts/need $(TEST_TOOLS)
 	cargo test $(WORKSPACE) --no-fail-fast $(ARGS)
 
 churn: build ## Open and drop 10,000 streams beside 500 unread ones, and show what the server holds
@@ -46,7 +48,7 @@ chaos: ## Play 100,000 moves through 100 faults, and check the history; see ARGS
 	cargo build $(WORKSPACE) --release --bin parlor --bin chaos
 	PARLOR_BIN=$(abspath $(CARGO_TARGET_DIR))/release/parlor $(CARGO_TARGET_DIR)/release/chaos $(ARGS)
 
-lint: lint-rust lint-proto lint-shell $(filter lint-%,$(FRAGMENT_TASKS)) ## Run every linter
+lint: lint-rust lint-rest ## Run every linter
 
 lint-rust: ## Check the Rust code with rustfmt and clippy
 	cargo fmt --all --check
@@ -67,7 +69,15 @@ fmt: ## Format the Rust code and the protos
 	cargo fmt --all
 	buf format --write proto
 
-ci: lint test $(filter-out test-upgrade,$(filter test-% check-% deny,$(FRAGMENT_TASKS))) ## Run all that CI runs
+ci: lint test test-rest ## Run all that CI runs
+
+# The parts of `ci` that .ci/run lets overlap.
+lint-rest: lint-proto lint-shell $(filter lint-%,$(FRAGMENT_TASKS))
+test-rest: $(filter-out test-upgrade,$(filter test-% check-% deny,$(FRAGMENT_TASKS)))
+build-tests: build
+	cargo test $(WORKSPACE) --no-run
+test-tools:
+	@scripts/need $(TEST_TOOLS) $(DEPLOY_TOOLS) cargo-deny
 
 bot-table: ## Measure how well each level of bot plays each game; pick rows with ARGS="only=Pachisi"
 	cargo run --release --locked --package parlor-games --example bot_table -- $(ARGS)

@@ -1,6 +1,7 @@
 .PHONY: lint-deploy test-deploy deny stubs check-stubs api-docs check-api-docs
 
 LANGUAGES ?= csharp go java python typescript
+DEPLOY_TOOLS := docker-compose etcd helm kube-apiserver kubectl nginx promtool redis-server traefik
 API_REFERENCE := $(WITH_PYTHON) set -o pipefail && buf build proto -o - | python deploy/api_reference.py
 
 lint-deploy: python-tools ## Check the chart, the workflow and the Python in deploy/
@@ -12,7 +13,7 @@ lint-deploy: python-tools ## Check the chart, the workflow and the Python in dep
 
 # Much of a test is waiting, for a drain or a heartbeat, so two files run side by side.
 test-deploy: build python-tools ## Install the chart on a real API server, and run it and Compose as processes (Linux)
-	@scripts/need docker-compose etcd helm kube-apiserver kubectl nginx promtool redis-server traefik
+	@scripts/need $(DEPLOY_TOOLS)
 	@$(WITH_PYTHON) cd deploy && pytest --quiet --numprocesses 2 --dist loadfile $(ARGS)
 
 deny: ## Check the dependencies' licences, duplicates and sources

@@ -142,3 +142,44 @@ async fn accounts_friends_invitations_and_the_lobby_are_all_within_reach() {
     ann.delete_account(password).await.unwrap();
     assert_eq!(ann.session(), None);
 }
+
+#[tokio::test]
+async fn draws_chat_blocks_and_profiles_are_within_reach_too() {
+    let service = Service::embedded().await;
+    let ann = guest(Client::new(service.replicas[0].url()).unwrap()).await;
+    let bob = guest(ann.anonymous()).await;
+    let bob_id = bob.get_player(None).await.unwrap().id;
+    let bank = Duration::from_secs(600);
+    let settings = Some(v1::TableSettings { time_bank: bank.try_into().ok(), ..Default::default() });
+    let id = ann.create_match(v1::CreateMatchRequest { settings, ..table("pachisi", 3) }).await.unwrap().id;
+    bob.join(&id).await.unwrap();
+    assert!(ann.remove_player(&id, &bob_id).await.unwrap().seats[1].open);
+    ann.invite_player(&id, &bob_id).await.unwrap();
+    bob.decline_invitation(&id).await.unwrap();
+    ann.withdraw_invitation(&id, &bob_id).await.unwrap();
+    assert_eq!(bob.join(&id).await.unwrap_err().reason(), Some(ErrorReason::NotAdmitted));
+
+    let id = ann.create_match(v1::CreateMatchRequest { settings, ..table("pachisi", 2) }).await.unwrap().id;
+    let seen = bob.join(&id).await.unwrap();
+    let mut live = ann.follow(&id).await.unwrap();
+    assert_eq!(live.banks().iter().filter(|&&left| left == bank).count(), 1, "one bank runs");
+    let said = bob.send_chat(&id, "Shall we?").await.unwrap();
+    assert_eq!(ann.list_chat(&id, 0).await.unwrap(), [said]);
+    reach(&mut live, bob.offer_draw(&seen).await.unwrap().sequence).await;
+    assert_eq!(live.current().draw_offers, [1]);
+    let seen = ann.decline_draw(live.current()).await.unwrap();
+    assert_eq!(ann.offer_draw(&seen).await.unwrap().draw_offers, [0]);
+
+    ann.block_player(&bob_id).await.unwrap();
+    assert_eq!(ann.list_blocked(Default::default()).await.unwrap().players[0].id, bob_id);
+    ann.unblock_player(&bob_id).await.unwrap();
+    ann.report_player(v1::ReportPlayerRequest { player_id: bob_id, match_id: id, text: "Rude".into() }).await.unwrap();
+    let renamed = v1::UpdateProfileRequest { display_name: Some("Anna".into()), ..Default::default() };
+    assert_eq!(ann.update_profile(renamed).await.unwrap().display_name, "Anna");
+    let (username, password) = ("ann".into(), "a long password".into());
+    ann.create_account(v1::CreateAccountRequest { username, password, ..Default::default() }).await.unwrap();
+    let old = ann.session();
+    ann.change_password("a long password", "a longer password").await.unwrap();
+    assert_ne!(ann.session(), old);
+    assert_eq!(ann.get_player(None).await.unwrap().display_name, "Anna");
+}

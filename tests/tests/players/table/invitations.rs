@@ -56,10 +56,8 @@ async fn the_watch_code_shows_everything_that_the_invite_code_does_but_takes_no_
     let ([ann, bob], nobody) = (service.guests().await, service.anonymous());
     let table = ann.create(closed(Access::Invited, 2)).await.unwrap();
     let invite_code = table.watch_code.to_lowercase().replace('-', " ");
-    let seen = answer(
-        nobody.matches().get_match(v1::GetMatchRequest { invite_code: invite_code.clone(), ..Default::default() }),
-    );
-    let seen = seen.await.unwrap().r#match.unwrap();
+    let request = v1::GetMatchRequest { invite_code: invite_code.clone(), ..Default::default() };
+    let seen = answer(nobody.matches().get_match(request)).await.unwrap().r#match.unwrap();
     assert_eq!([seen.id, seen.invite_code, seen.watch_code], [&table.id, "", ""]);
     bob.join_by_code(&table.watch_code).await.refused(NotAdmitted);
 

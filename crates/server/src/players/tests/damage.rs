@@ -66,7 +66,7 @@ proptest! {
         run(async {
             let world = World::new(0).await;
             let (players, [friend, id]) = (&world.players, world.guests().await);
-            let (name, duel) = (spelling::plain_id("ann"), [(Skill::START, 1), (Skill::START, 2)]);
+            let (name, duel) = (throttle::Allowance::usual(spelling::plain_id("ann")), [(Skill::START, 1), (Skill::START, 2)]);
             world.sign_up(id, true, "ann").await.unwrap();
             players.friends.add(id, &friend.to_string()).await.unwrap();
             players.count_result(id, MatchId::random(), "chess", &duel, 0).await.unwrap();
