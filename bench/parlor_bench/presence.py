@@ -40,5 +40,7 @@ def arrival(plan: Plan) -> Iterator[Figure]:
             load.ready()
             bursts.append(commands(rig) - before)
             spent, seconds = cpu_seconds([rig.redis, *rig.servers]) - cpu, load.result()["seconds"]
-        yield Figure(f"{friends} friends", bursts[-1], f"commands, {1000 * spent:.0f} ms of CPU, heard in {seconds:.2f} s")
+        yield Figure(
+            f"{friends} friends", bursts[-1], f"commands, {1000 * spent:.0f} ms of CPU, heard in {seconds:.2f} s"
+        )
     yield Figure("commands, many friends / few", bursts[1] / bursts[0], "x", ("<=", 2))

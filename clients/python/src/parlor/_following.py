@@ -34,7 +34,9 @@ def is_over(match: Match) -> bool:
     return match.state in (match_pb2.MATCH_STATE_FINISHED, match_pb2.MATCH_STATE_ABORTED)
 
 
-def follow(connection: Connection, match_id: str, invite_code: str = "", *, presence: bool = False) -> Generator[Update | None, None, None]:
+def follow(
+    connection: Connection, match_id: str, invite_code: str = "", *, presence: bool = False
+) -> Generator[Update | None, None, None]:
     """Yields every update until the match is over, and None for each heartbeat."""
     match: Match | None = None
     online: tuple[int, ...] = ()
