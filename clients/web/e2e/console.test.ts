@@ -235,7 +235,11 @@ test("a webhook that has failed is listed with its error, and can be sent again"
 test("a report shows its chat as text, and staff ban from there or just resolve it", async (t) => {
   const { admin, user, arrange, signedInAs, openConsole } = await openBackend(t);
   const [adaId, eveId, markup] = [await user("Ada"), await user("Eve"), "<img src=x onerror=alert(1)>"];
-  const [ada, eve, matchId] = [await signedInAs(adaId), await signedInAs(eveId), await arrange("pachisi", [adaId, eveId])];
+  const [ada, eve, matchId] = [
+    await signedInAs(adaId),
+    await signedInAs(eveId),
+    await arrange("pachisi", [adaId, eveId]),
+  ];
   await ada.matches.sendChat({ matchId, text: "Good luck" });
   await eve.matches.sendChat({ matchId, text: markup });
   await eve.players.reportPlayer({ playerId: adaId, text: "She wins too often" });
@@ -244,7 +248,10 @@ test("a report shows its chat as text, and staff ban from there or just resolve 
   const page = await openConsole(KEYS.staff);
   await page.getByRole("link", { name: "2 open reports" }).click();
   const about = (name: string) => page.getByRole("article").filter({ has: heading(page, name) });
-  assert.match(await about("Eve").innerText(), /Reported by Ada[^]*Rude\n<img[^]*Good luck[^]*Eve \(reported\)[^]*<img/);
+  assert.match(
+    await about("Eve").innerText(),
+    /Reported by Ada[^]*Rude\n<img[^]*Good luck[^]*Eve \(reported\)[^]*<img/,
+  );
   assert.equal(await page.locator('img[src="x"]').count(), 0);
   await button(about("Ada"), "Resolve").click();
   await about("Ada").waitFor({ state: "detached" });
@@ -252,7 +259,9 @@ test("a report shows its chat as text, and staff ban from there or just resolve 
   await page.getByLabel("Reason").fill("Rude");
   await confirm(page, "Ban");
   await page.getByText("There are no reports in this state.").waitFor();
-  const bans = await Promise.all([adaId, eveId].map(async (playerId) => (await admin.inspectPlayer({ playerId })).ban?.reason));
+  const bans = await Promise.all(
+    [adaId, eveId].map(async (playerId) => (await admin.inspectPlayer({ playerId })).ban?.reason),
+  );
   assert.deepEqual(bans, [undefined, "Rude"]);
 
   await admin.erasePlayer({ playerId: eveId });

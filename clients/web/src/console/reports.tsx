@@ -51,7 +51,7 @@ function List({ state, version, onChange }: { state: ReportState; version: numbe
   );
   return (
     <>
-      {pages.items.map((report) => (
+      {pages.items?.map((report) => (
         <Card key={report.id} report={report} onChange={onChange} />
       ))}
       <PagesEnd pages={pages} empty="There are no reports in this state." />
@@ -74,13 +74,20 @@ function Card({ report, onChange }: { report: Report; onChange: () => void }) {
           <Who report={report} id={report.playerId} />
         </h2>
         <div class="row">
-          {player && <Opener text="Ban" dialog={(close) => <BanDialog player={player} change={afterBan} onClose={close} />} />}
+          {player && (
+            <Opener text="Ban" dialog={(close) => <BanDialog player={player} change={afterBan} onClose={close} />} />
+          )}
           {report.state === ReportState.OPEN && <Action run={resolve}>Resolve</Action>}
         </div>
       </header>
       <p class="empty">
         Reported by <Who report={report} id={report.reporterId} />, <Time time={report.createTime} />
-        {report.matchId && [", in ", <a key="match" href={matchAddress(report.matchId)}>a match</a>]}
+        {report.matchId && [
+          ", in ",
+          <a key="match" href={matchAddress(report.matchId)}>
+            a match
+          </a>,
+        ]}
         {report.resolveTime && (
           <>
             . Resolved by <Text text={report.resolvedBy} />, <Time time={report.resolveTime} />

@@ -35,8 +35,8 @@ export function EraseDialog({ player, kind, onClose }: PlayerDialogProps) {
         <b>
           <Text text={player.displayName} />
         </b>{" "}
-        loses name, chat, friends and ratings, and leaves every match that is not over. This cannot be undone, so export first
-        if the player has asked for a copy.
+        loses name, chat, friends and ratings, and leaves every match that is not over. This cannot be undone, so export
+        first if the player has asked for a copy.
       </p>
       {kind === PlayerKind.EXTERNAL && <p>A ban stays in force. Without one, the same user can start afresh.</p>}
     </FormDialog>
