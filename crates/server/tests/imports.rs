@@ -302,8 +302,8 @@ mod the_check {
 
     #[test]
     fn asks_for_the_place_of_a_new_module() {
-        let found = parse(&[("lib.rs", "mod chat;"), ("chat.rs", "")]).upward_imports();
-        assert_eq!(found, ["chat.rs has no place in LAYERS"]);
+        let found = parse(&[("lib.rs", "mod shop;"), ("shop.rs", "")]).upward_imports();
+        assert_eq!(found, ["shop.rs has no place in LAYERS"]);
     }
 
     #[test]

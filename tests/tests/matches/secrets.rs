@@ -27,7 +27,8 @@ async fn sight(viewer: &Player, id: &str, mut live: Feed) -> Answer<Sight> {
 
     for snapshot in &mut snapshots {
         assert_eq!(snapshot.fairness.take().map(|fairness| fairness.seed), Some(Vec::new()));
-        (snapshot.id, snapshot.invite_code, snapshot.tag, snapshot.create_time) = Default::default();
+        (snapshot.id, snapshot.tag, snapshot.create_time) = Default::default();
+        (snapshot.invite_code, snapshot.watch_code) = Default::default();
     }
     for event in &mut events {
         (event.tag, event.time) = Default::default();

@@ -28,7 +28,9 @@ async fn an_account_goes_with_its_sessions_friends_and_rating(site: &mut Site) {
     service.anonymous().sign_in("ann", Player::PASSWORD).await.refused(WrongCredentials);
     bob.look_up(Some(Who::PlayerId(ann.id.clone()))).await.refused(PlayerNotFound);
     assert_eq!(bob.friends().await, []);
-    assert_eq!(bob.leaders(GAME, 1, "").await.unwrap().players, [bob.me().await.unwrap()]);
+    let mut first = bob.me().await.unwrap();
+    first.ratings[0].rank = 1;
+    assert_eq!(bob.leaders(GAME, 1, "").await.unwrap().players, [first]);
     assert_ne!(service.account("ann").await.id, ann.id);
 }
 

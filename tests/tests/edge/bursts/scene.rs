@@ -87,6 +87,7 @@ impl Scene {
             let value = match field.name() {
                 "match_id" => text(&self.long_match),
                 "player_id" => text(&self.friend),
+                "text" => text("Hello"),
                 "game_id" => text("pachisi"),
                 "display_name" => text("Bob"),
                 "username" if method.name() == "CreateAccount" => text("bob"),

@@ -43,8 +43,12 @@ async fn a_removed_player_comes_back_only_when_invited(site: &mut Site) {
         );
 
         ann.invite(&id, &bob.id).await.unwrap();
+        ann.withdraw(&id, &bob.id).await.unwrap();
+        bob.join(&id).await.refused(NotAdmitted);
+        ann.invite(&id, &bob.id).await.unwrap();
         assert!(bob.lists(Listing::Invited, &id).await);
         bob.join(&id).await.unwrap();
+        assert_eq!(holders(&ann.unseat(&id, &bob.id).await.unwrap()), [&ann.id, "", ""]);
     }
     let quick = v1::QuickMatchRequest { game_id: GAME.into(), seat_count: 3, ..Default::default() };
     ann.quick(quick.clone()).await.unwrap();

@@ -38,11 +38,16 @@ impl Match {
     pub fn admits(&self, caller: Option<PlayerId>) -> Admission {
         match (self.settings.access(), caller, self.host()) {
             (pb::Access::Everyone, ..) => Admission::Yes,
-            (_, Some(caller), _) if self.removed.contains(&caller) => Admission::No,
+            (_, Some(caller), _) if self.shuts_out(caller) => Admission::No,
             (_, Some(caller), _) if self.participant(caller).is_some() || self.expects(caller) => Admission::Yes,
             (pb::Access::Friends, Some(_), Some(host)) => Admission::IfFriendOf(host.player),
             _ => Admission::No,
         }
+    }
+
+    /// Whether the host has removed the player, and no invitation stands against that.
+    pub fn shuts_out(&self, player: PlayerId) -> bool {
+        self.removed.contains(&player) && !self.invited.contains(&player)
     }
 
     /// Whether the player is invited, or has a seat kept.

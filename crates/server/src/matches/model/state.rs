@@ -45,7 +45,7 @@ pub(crate) struct Match {
     pub seats: Vec<SeatState>,
     pub participants: Vec<Participant>,
     pub invited: Vec<PlayerId>,
-    /// Those whom the host has removed, and not invited since.
+    /// Those whom the host has removed, and who have not sat down since.
     pub removed: Vec<PlayerId>,
     /// `None` until the first offer.
     pub draw_offers: Option<DrawOffers>,

@@ -74,7 +74,9 @@ async fn calls_about_one_player_share_their_trips_to_the_store() {
     assert!(trips < 4 * fans.len(), "{trips} trips are more than one a call, where a call alone takes up to six");
     let star = players.caller(star).await.unwrap();
     assert_eq!((star.record.links.len(), star.record.change_ids.len(), star.public().ratings[0].matches), (0, 0, 400));
-    assert_eq!(players.listings.leaders("chess", 0, "", None).await.unwrap().players, [star.public()]);
+    let mut first = star.public();
+    first.ratings[0].rank = 1;
+    assert_eq!(players.listings.leaders("chess", 0, "", None).await.unwrap().players, [first]);
     assert_eq!(world.store.index_entries(), 801, "two notes for each match, and one place among the leaders");
 }
 

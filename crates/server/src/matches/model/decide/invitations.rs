@@ -23,7 +23,6 @@ impl Draft<'_> {
             }
             self.table.invited.push(whom);
         }
-        self.table.removed.retain(|&removed| removed != whom);
         let away = self.table.seat_of(whom).is_none();
         if let Some(participant) = self.participant_mut(whom) {
             participant.invited_back = away;
@@ -50,6 +49,7 @@ impl Draft<'_> {
     pub fn remove(&mut self, by: PlayerId, whom: PlayerId) -> Result<()> {
         self.require_host(by)?;
         if self.table.removed.contains(&whom) {
+            self.drop_invitation(whom);
             return Ok(());
         }
         if by == whom {

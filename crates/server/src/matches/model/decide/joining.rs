@@ -25,7 +25,7 @@ impl Draft<'_> {
             return Ok(());
         }
         self.require_not_over()?;
-        if self.table.removed.contains(&joiner.player) {
+        if self.table.shuts_out(joiner.player) {
             let sentence = "the host has removed you from this table; only an invitation lets you back";
             return Err(Refusal::new(ErrorReason::NotAdmitted, sentence));
         }
@@ -33,6 +33,7 @@ impl Draft<'_> {
         self.check_rating(joiner)?;
         let seat = self.seat_for(joiner)?;
         self.check_limits(joiner)?;
+        self.table.removed.retain(|&removed| removed != joiner.player);
         self.sit_down(joiner, seat);
         self.start_if_full()
     }
