@@ -71,9 +71,9 @@ fmt: ## Format the Rust code and the protos
 
 ci: lint test test-rest ## Run all that CI runs
 
-# The parts of `ci` that .ci/run lets overlap.
+# The parts of `ci` that .ci/run lets overlap. The browser comes last, as it leaves no core idle.
 lint-rest: lint-proto lint-shell $(filter lint-%,$(FRAGMENT_TASKS))
-test-rest: $(filter-out test-upgrade,$(filter test-% check-% deny,$(FRAGMENT_TASKS)))
+test-rest: $(filter-out test-upgrade test-web,$(filter test-% check-% deny,$(FRAGMENT_TASKS))) test-web
 build-tests: build
 	cargo test $(WORKSPACE) --no-run
 test-tools:

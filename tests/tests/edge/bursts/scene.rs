@@ -85,6 +85,7 @@ impl Scene {
         let mut request = DynamicMessage::new(method.input());
         for field in method.input().fields() {
             let value = match field.name() {
+                "match_id" if method.name() == "ReportPlayer" => continue,
                 "match_id" => text(&self.long_match),
                 "player_id" => text(&self.friend),
                 "text" => text("Hello"),
