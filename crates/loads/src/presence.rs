@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use futures_util::future::try_join_all;
+use futures_util::stream::FuturesUnordered;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use parlor_client::{Client, Notice, NoticeStream};
 use serde_json::{Value, json};
@@ -22,11 +23,17 @@ pub async fn idle(server: &Client, players: usize, time: Duration) -> Result<Val
         befriend(&one, &other).await?;
         anyhow::Ok(vec![go_online(&one).await?, go_online(&other).await?])
     });
-    let streams = pairs.buffer_unordered(WIDTH).try_concat().await?;
-    sleep(PAUSE).await;
-    announce();
-    sleep(time + PAUSE).await;
-    Ok(json!({ "players": streams.len() }))
+    let mut streams = pairs.buffer_unordered(WIDTH).try_concat().await?;
+    let waiting = async {
+        sleep(PAUSE).await;
+        announce();
+        sleep(time + PAUSE).await;
+    };
+    let mut breaks: FuturesUnordered<_> = streams.iter_mut().map(|it| until(it, |it| *it == Notice::Reset)).collect();
+    tokio::select! {
+        () = waiting => Ok(json!({ "players": breaks.len() })),
+        broken = breaks.next() => bail!("a stream broke: {broken:?}"),
+    }
 }
 
 /// Brings one player online at `server`, whose friends all listen at `other`. It announces that, and that all have heard.
