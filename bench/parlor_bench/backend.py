@@ -2,19 +2,18 @@
 
 import base64
 import secrets
-import statistics
 import time
 from collections.abc import Iterator
 from functools import partial
 
+from .cpu import dearer_by
 from .figures import Figure
 from .memory import data_bytes
-from .processes import Result, resident_bytes
+from .processes import MIB, Result, resident_bytes
 from .receiver import Receiver, receiving
-from .rigs import Parlor, Plan, side_by_side
+from .rigs import Parlor, Plan
 from .timing import RATE
 
-MIB = 1 << 20
 DRAIN_SECONDS = 900
 
 
@@ -26,15 +25,8 @@ def connected(plan: Plan, receiver: Receiver, *flags: str) -> Parlor:
 
 def cost(plan: Plan) -> Iterator[Figure]:
     """CPU per move with the admin API and all webhooks on, against both off, run side by side"""
-
-    def run(game: str) -> float:
-        with receiving(well=True) as receiver, Parlor(plan) as off, connected(plan, receiver) as on:
-            results = side_by_side({"off": off, "on": on}, game=game, seconds=2 * plan.seconds)
-        return results["on"]["us"] / results["off"]["us"]
-
-    for game in ("pachisi", "battle_sheep"):
-        ratios = sorted(run(game) for _ in range(plan.rounds))
-        yield Figure(game, statistics.median(ratios), f"x ({ratios[0]:.3f} to {ratios[-1]:.3f})", ("<=", 1.05))
+    with receiving(well=True) as receiver:
+        yield from dearer_by(plan, partial(Parlor, plan), partial(connected, plan, receiver), most=1.05)
 
 
 def hanging_receiver(plan: Plan) -> Iterator[Figure]:

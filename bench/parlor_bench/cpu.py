@@ -1,7 +1,7 @@
 """What server and Redis spend on a move, with no think time."""
 
 import statistics
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -53,14 +53,20 @@ def two_replicas(plan: Plan) -> Iterator[Figure]:
     yield ratio(results, "two", "one replica", 1.3)
 
 
-def against_baseline(plan: Plan) -> Iterator[Figure]:
-    """CPU per move against that of the build in --baseline, run side by side"""
+def dearer_by(plan: Plan, old: Callable[[], Parlor], new: Callable[[], Parlor], most: float) -> Iterator[Figure]:
+    """What a move costs on the `new` rig against the `old`, run side by side, in a long game and a short one."""
 
     def run(game: str) -> float:
-        with Parlor(replace(plan, binaries=plan.baseline or plan.binaries)) as old, Parlor(plan) as new:
-            results = side_by_side({"old": old, "new": new}, game=game, seconds=2 * plan.seconds)
+        with old() as before, new() as after:
+            results = side_by_side({"old": before, "new": after}, game=game, seconds=2 * plan.seconds)
         return results["new"]["us"] / results["old"]["us"]
 
     for game in ("pachisi", "battle_sheep"):
         ratios = sorted(run(game) for _ in range(plan.rounds))
-        yield Figure(game, statistics.median(ratios), f"x ({ratios[0]:.3f} to {ratios[-1]:.3f})", ("<=", 1.0))
+        yield Figure(game, statistics.median(ratios), f"x ({ratios[0]:.3f} to {ratios[-1]:.3f})", ("<=", most))
+
+
+def against_baseline(plan: Plan) -> Iterator[Figure]:
+    """CPU per move against that of the build in --baseline, run side by side"""
+    baseline = replace(plan, binaries=plan.baseline or plan.binaries)
+    return dearer_by(plan, partial(Parlor, baseline), partial(Parlor, plan), most=1.0)

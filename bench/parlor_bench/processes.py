@@ -16,6 +16,7 @@ from typing import IO
 # No process of a benchmark has reason to live longer.
 LIFETIME_SECONDS = 1800
 START_SECONDS = 30
+MIB = 1 << 20
 
 Process = subprocess.Popen[str]
 Result = dict[str, float]

@@ -10,14 +10,13 @@ from pathlib import Path
 from .cpu import costs, ratio
 from .figures import Figure
 from .memory import data_bytes
-from .processes import BenchError, Result, resident_bytes
+from .processes import MIB, BenchError, Result, resident_bytes
 from .rigs import ROOT, Parlor, Plan, run_peer
 from .timing import RATE
 
 FILL = ROOT / "bench/games"
 EXAMPLES = ROOT / "examples/games"
 FILES = 20
-MIB = 1 << 20
 
 
 def against_boardgame_io(plan: Plan) -> Iterator[Figure]:
