@@ -11,10 +11,10 @@ lint-deploy: python-tools ## Check the chart, the workflow and the Python in dep
 	@$(WITH_PYTHON) cd deploy && ruff format --check && ruff check \
 		&& mypy api_reference.py $(filter-out tests/test_%,$(patsubst deploy/%,%,$(wildcard deploy/tests/*.py)))
 
-# Much of a test is waiting, for a drain or a heartbeat, so two files run side by side.
+# Much of a test is waiting, for a drain or a heartbeat, so more tests run side by side than there are cores in CI.
 test-deploy: build python-tools ## Install the chart on a real API server, and run it and Compose as processes (Linux)
 	@scripts/need $(DEPLOY_TOOLS)
-	@$(WITH_PYTHON) cd deploy && pytest --quiet --numprocesses 2 --dist loadfile $(ARGS)
+	@$(WITH_PYTHON) cd deploy && pytest --quiet --numprocesses 4 --dist loadgroup $(ARGS)
 
 deny: ## Check the dependencies' licences, duplicates and sources
 	@scripts/need cargo-deny

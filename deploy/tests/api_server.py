@@ -1,14 +1,16 @@
 """A real kube-apiserver and etcd on loopback, with no nodes and no controllers."""
 
+import base64
 import http.client
 import json
-import re
 import secrets
 import ssl
 import subprocess
+from collections.abc import Mapping
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import yaml
 
@@ -25,10 +27,14 @@ _BUILT_IN = {
 }
 
 
+def documents(manifest: str) -> list[Any]:
+    return list(filter(None, yaml.load_all(manifest, yaml.CSafeLoader)))
+
+
 def rendered(*flags: str | Path) -> dict[str, Any]:
     """What the chart gives with no cluster: its "notes", and its objects by kind, the server's where there are two."""
     release = json.loads(output(run("helm", "install", "parlor", CHART, "--dry-run=client", "-o", "json", *flags)))
-    objects = sorted(filter(None, yaml.safe_load_all(release["manifest"])), key=lambda it: it["metadata"]["name"])
+    objects = sorted(documents(release["manifest"]), key=lambda it: it["metadata"]["name"])
     return {"notes": release["info"]["notes"]} | {item["kind"]: item for item in reversed(objects)}
 
 
@@ -47,10 +53,18 @@ def _plural(kind: str) -> str:
     return f"{kind.lower()}s".replace("policys", "policies").replace("classs", "classes")
 
 
+@dataclass
 class ApiServer:
-    """The server, which knows the kinds of the Prometheus Operator and the Gateway API, and its clients."""
+    """How to call a server. It is plain data, so that one process can start the server and others use it."""
 
-    def __init__(self, network: Network) -> None:
+    folder: str
+    address: str
+    token: str
+    groups: dict[str, str]
+
+    @classmethod
+    def start(cls, network: Network) -> Self:
+        """It knows the kinds of the Prometheus Operator and the Gateway API."""
         folder = network.folder
         etcd, api = Machine(network, "etcd"), Machine(network, "kube-apiserver")
         clients, peers = f"http://{etcd.address}:2379", f"http://{etcd.address}:2380"
@@ -69,6 +83,7 @@ class ApiServer:
             "--tls-cert-file=api.crt", "--tls-private-key-file=api.key", "--token-auth-file=tokens.csv",
             "--service-account-key-file=api.crt", "--service-account-signing-key-file=api.key",
             "--service-account-issuer=parlor-tests", "--service-cluster-ip-range=10.96.0.0/16",
+            "--watch-cache=false", "--enable-priority-and-fairness=false",
         ])  # fmt: skip
 
         cluster = {"server": f"https://{api.address}:6443", "certificate-authority": str(folder / "ca.crt")}
@@ -80,19 +95,22 @@ class ApiServer:
         }
         (folder / "kubeconfig").write_text(json.dumps(config))
         (folder / "kubeconfig").chmod(0o600)
-        self.env = {"HOME": str(folder), "KUBECONFIG": str(folder / "kubeconfig")}
-        self.groups = dict(_BUILT_IN)
-        self._address, self._token = api.address, token
-        self._trust = ssl.create_default_context(cafile=folder / "ca.crt")
-        self._trust.verify_flags &= ~ssl.VERIFY_X509_STRICT
-        api.wait_until("ready", self._is_ready)
-        self.define("monitoring.coreos.com", "PrometheusRule", "ServiceMonitor")
-        self.define("gateway.networking.k8s.io", "GRPCRoute", "HTTPRoute")
+        server = cls(str(folder), api.address, token, dict(_BUILT_IN))
+        api.wait_until("ready", server._is_ready)
+        server.define("monitoring.coreos.com", "PrometheusRule", "ServiceMonitor")
+        server.define("gateway.networking.k8s.io", "GRPCRoute", "HTTPRoute")
+        return server
+
+    @property
+    def env(self) -> dict[str, str]:
+        return {"HOME": self.folder, "KUBECONFIG": f"{self.folder}/kubeconfig"}
 
     def request(self, path: str, create: Any = None) -> bytes:
         """Reads, or creates an object. Starting kubectl would take far longer than the call does."""
-        headers = {"authorization": f"Bearer {self._token}", "content-type": "application/json"}
-        with closing(http.client.HTTPSConnection(self._address, 6443, timeout=PATIENCE, context=self._trust)) as api:
+        headers = {"authorization": f"Bearer {self.token}", "content-type": "application/json"}
+        trust = ssl.create_default_context(cafile=f"{self.folder}/ca.crt")
+        trust.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        with closing(http.client.HTTPSConnection(self.address, 6443, timeout=PATIENCE, context=trust)) as api:
             api.request("POST" if create else "GET", path, create and json.dumps(create), headers)
             response = api.getresponse()
             body = response.read()
@@ -125,14 +143,13 @@ class ApiServer:
             self.request("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", create=definition)
             self.groups[kind.lower()] = f"/apis/{group}/{version}"
         # The kinds are served a moment after they were made, and Helm must find them.
-        wait_for(f"{group} to be served", lambda: set(map(_plural, kinds)) <= self._served(group))
+        wait_for(f"{group} to be served", lambda: set(kinds) <= self._served(f"/apis/{group}/{version}"))
 
-    def _served(self, group: str) -> set[str]:
-        return set(
-            re.findall(
-                rf"^(\w+)\.{group}$", run("kubectl", "api-resources", "-o=name", env=self.env).stdout, re.MULTILINE
-            )
-        )
+    def _served(self, path: str) -> set[str]:
+        try:
+            return {resource["kind"] for resource in json.loads(self.request(path))["resources"]}
+        except http.client.HTTPException:
+            return set()
 
 
 class Namespace:
@@ -148,6 +165,12 @@ class Namespace:
 
     def kubectl(self, *arguments: str, stdin: str = "") -> str:
         return output(run("kubectl", "-n", self.name, "--warnings-as-errors", *arguments, env=self.env, stdin=stdin))
+
+    def secret(self, name: str, files: Mapping[str, str | Path]) -> None:
+        """Makes a Secret of these texts and files."""
+        content = {key: it.read_bytes() if isinstance(it, Path) else it.encode() for key, it in files.items()}
+        data = {key: base64.b64encode(it).decode() for key, it in content.items()}
+        self._server.request(f"/api/v1/namespaces/{self.name}/secrets", {"metadata": {"name": name}, "data": data})
 
     def get(self, kind: str, name: str = "parlor") -> Any:
         path = f"{self._server.groups[kind.lower()]}/namespaces/{self.name}/{_plural(kind)}/{name}"

@@ -1,15 +1,52 @@
-"""What the tests share: one API server, and a Compose stack with and without a backend."""
+"""What the tests share: two API servers, and a Compose stack with and without a backend."""
 
 from collections.abc import Iterator
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import pytest
 
+import traefik
 from api_server import ApiServer
 from backend import Backend
 from compose_stack import WITH_ADMIN, Stack
 from machines import Network
+
+API_SERVERS = pytest.StashKey[list[ApiServer]]()
+
+
+def pytest_sessionstart(session: pytest.Session) -> None:
+    """An API server costs seconds to start, so the first process starts both for all the workers."""
+    config = session.config
+    if hasattr(config, "workerinput"):
+        config.stash[API_SERVERS] = [ApiServer(**server) for server in config.workerinput["api_servers"]]
+        return
+    running = ExitStack()
+    config.add_cleanup(running.close)
+    folders = [Path(running.enter_context(TemporaryDirectory(prefix="parlor-kubernetes-"))) for _ in range(2)]
+    networks = [running.enter_context(closing(Network(folder))) for folder in folders]
+    with ThreadPoolExecutor() as threads:
+        plain, with_proxies = threads.map(ApiServer.start, networks)
+    traefik.install(with_proxies)
+    with_proxies.define("gateway.envoyproxy.io", "BackendTrafficPolicy", version="v1alpha1")
+    config.stash[API_SERVERS] = [plain, with_proxies]
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    node.workerinput["api_servers"] = [asdict(server) for server in node.config.stash[API_SERVERS]]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items: list[pytest.Function]) -> None:
+    """The tests of one stack go to one worker, so that it is started once. Any other test goes to any worker."""
+    for item in items:
+        for stack in {"stack", "stack_and_backend"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(stack))
 
 
 @pytest.fixture
@@ -18,10 +55,16 @@ def network(tmp_path: Path) -> Iterator[Network]:
         yield network
 
 
-@pytest.fixture(scope="session")
-def api_server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[ApiServer]:
-    with closing(Network(tmp_path_factory.mktemp("kubernetes"))) as network:
-        yield ApiServer(network)
+@pytest.fixture
+def api_server(pytestconfig: pytest.Config) -> ApiServer:
+    """One on which the chart finds neither Traefik nor Envoy Gateway."""
+    return pytestconfig.stash[API_SERVERS][0]
+
+
+@pytest.fixture
+def cluster(pytestconfig: pytest.Config) -> ApiServer:
+    """One that has the kinds of both."""
+    return pytestconfig.stash[API_SERVERS][1]
 
 
 @pytest.fixture(scope="session")

@@ -16,13 +16,15 @@ DEPLOY = Path(__file__).resolve().parent.parent
 PARLOR = os.environ["PARLOR_BIN"]
 # Far more than anything takes, even on a busy machine.
 PATIENCE = 300
+# Helm, Traefik and the API server are written in Go, and take less CPU when they collect garbage less often.
+_BASE_ENV = {"PATH": os.environ["PATH"], "GOGC": "400"}
 
 
 def run(
     *command: str | Path, env: Mapping[str, str] | None = None, stdin: str = ""
 ) -> subprocess.CompletedProcess[str]:
     """Runs a command with none of the caller's settings, whether or not it succeeds."""
-    env = {"PATH": os.environ["PATH"], **(env or {})}
+    env = {**_BASE_ENV, **(env or {})}
     return subprocess.run(command, env=env, input=stdin, capture_output=True, text=True, timeout=PATIENCE)
 
 
@@ -53,7 +55,7 @@ class Network:
 
     def spawn(self, name: str, command: Sequence[str], env: Mapping[str, str]) -> subprocess.Popen[bytes]:
         with (self.folder / f"{name}.log").open("ab") as log:
-            env = {"PATH": os.environ["PATH"], **env}
+            env = {**_BASE_ENV, **env}
             process = subprocess.Popen(command, env=env, cwd=self.folder, stdout=log, stderr=log)
         self._processes.append(process)
         return process

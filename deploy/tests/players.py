@@ -12,7 +12,8 @@ from parlor.v1.match_pb2 import BOT_LEVEL_EASY, END_REASON_RULES
 
 
 def demo(url: str, ca_file: Path | None = None) -> None:
-    output(run(PARLOR, "demo", "--server", url, *([f"--ca-file={ca_file}"] if ca_file else [])))
+    """Without the pause, it would take both cores for as long as a test waits for a drain."""
+    output(run(PARLOR, "demo", "--pause=2ms", "--server", url, *([f"--ca-file={ca_file}"] if ca_file else [])))
 
 
 @contextmanager

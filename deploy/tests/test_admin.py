@@ -4,9 +4,8 @@ import json
 import shutil
 
 import pytest
-import yaml
 
-from api_server import CHART, Namespace, rendered
+from api_server import CHART, Namespace, documents, rendered
 from backend import Backend
 from json_calls import ADMIN, Caller, RefusedError
 from machines import DEPLOY, output, run
@@ -19,7 +18,7 @@ SECRET = "0123456789abcdef" * 2
 
 
 def objects(*flags, chart=CHART):
-    return list(filter(None, yaml.safe_load_all(output(run("helm", "template", "parlor", chart, *flags)))))
+    return documents(output(run("helm", "template", "parlor", chart, *flags)))
 
 
 def test_a_backend_alone_runs_the_service_and_a_replaced_key_stops_working(api_server, network):
@@ -49,7 +48,7 @@ def test_a_backend_alone_runs_the_service_and_a_replaced_key_stops_working(api_s
             assert {kind for kind, _ in backend.heard} == {"match.ended"}
             assert admin.with_token(SECRET).call(f"{ADMIN}/GetOverview")["staff"]
 
-            namespace.kubectl("create", "secret", "generic", "mine", f"--from-literal=lines=backend:{backend.key}")
+            namespace.secret("mine", {"lines": f"backend:{backend.key}"})
             mine = "--set=admin.keys=,admin.existingSecret=mine,admin.existingSecretKey=lines"
             namespace.release("upgrade", "--reuse-values", mine)
             deployment.roll()

@@ -5,9 +5,8 @@ import secrets
 from contextlib import ExitStack
 
 import pytest
-import yaml
 
-from api_server import CHART, Namespace, make_certificate, rendered
+from api_server import CHART, Namespace, documents, make_certificate, rendered
 from machines import DEPLOY, PARLOR, Machine, output, run
 from players import playing
 from pods import Deployment, Pod, Service, helm_test
@@ -59,13 +58,12 @@ def test_the_production_values_install_upgrade_and_play_over_tls(api_server, net
     ])  # fmt: skip
 
     namespace = Namespace(api_server, "production")
-    for secret in (
-        ["generic", "parlor-signing-key", f"--from-literal=signing-key={secrets.token_hex()}"],
-        ["generic", "parlor-redis", f"--from-literal=redis-password={password}", f"--from-file={folder}/ca.crt"],
-        ["tls", "parlor-tls", f"--cert={folder}/parlor.crt", f"--key={folder}/parlor.key"],
-    ):
-        namespace.kubectl("create", "secret", *secret)
-    assert "Install Traefik's CRDs" in namespace.release("install", "-f", PRODUCTION)
+    namespace.secret("parlor-signing-key", {"signing-key": secrets.token_hex()})
+    namespace.secret("parlor-redis", {"redis-password": password, "ca.crt": folder / "ca.crt"})
+    namespace.secret("parlor-tls", {"tls.crt": folder / "parlor.crt", "tls.key": folder / "parlor.key"})
+    # The test of the defaults sits out the whole pause.
+    notes = namespace.release("install", "-f", PRODUCTION, "--set", "server.drainPauseSeconds=1")
+    assert "Install Traefik's CRDs" in notes
     deployment = Deployment(network, namespace, replicas=1)
 
     url = f"https://{network.address('parlor')}:50051"
@@ -111,7 +109,7 @@ def test_audiences_are_a_string_or_a_list(audience):
 
 
 def test_each_selector_picks_its_own_pods_alone():
-    objects = list(yaml.safe_load_all(output(run("helm", "template", "parlor", CHART))))
+    objects = documents(output(run("helm", "template", "parlor", CHART)))
     pods = {
         item["metadata"]["name"]: item["spec"].get("template", item)["metadata"]["labels"]
         for item in objects

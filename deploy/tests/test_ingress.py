@@ -2,15 +2,14 @@
 
 import json
 import secrets
-from contextlib import closing
 
 import pytest
 
 import traefik
-from api_server import ApiServer, Namespace, make_certificate, rendered
+from api_server import Namespace, make_certificate, rendered
 from grpc_web import read_frame
 from json_calls import ADMIN, Caller, RefusedError, follow_a_match
-from machines import DEPLOY, PATIENCE, Network
+from machines import DEPLOY, PATIENCE
 from parlor.v1.match_service_pb2 import AddBotRequest, CreateMatchRequest, StreamEventsRequest
 from parlor.v1.match_service_pb2_grpc import MatchServiceStub
 from parlor.v1.player_service_pb2 import CreateGuestRequest
@@ -22,16 +21,6 @@ PRODUCTION = ("-f", DEPLOY / "helm" / "production.yaml")
 BUNDLED_REDIS = ("--set", "redis.url=,redis.password.existingSecret=,redis.ca.existingSecret=")
 GRPC_ROUTE = ("--set", "grpcRoute.enabled=true,grpcRoute.parentRefs[0].name=gateway")
 TRANSPORT = "traefik.ingress.kubernetes.io/service.serverstransport"
-
-
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    """An API server apart from the shared one, on which the chart must find neither Traefik nor Envoy Gateway."""
-    with closing(Network(tmp_path_factory.mktemp("ingress"))) as network:
-        server = ApiServer(network)
-        traefik.install(server)
-        server.define("gateway.envoyproxy.io", "BackendTrafficPolicy", version="v1alpha1")
-        yield server
 
 
 def serve(cluster, network, values):
@@ -46,9 +35,8 @@ def serve(cluster, network, values):
         "pods": {"tls.crt": "pods.crt", "tls.key": "pods.key"},
         "private-ca": {"ca.crt": "private-ca.crt"},
     }.items():
-        sources = [f"--from-file={key}={folder / file}" for key, file in files.items()]
-        namespace.kubectl("create", "secret", "generic", name, *sources)
-    namespace.kubectl("create", "secret", "generic", "parlor-signing-key", f"--from-literal=signing-key={'k' * 64}")
+        namespace.secret(name, {key: folder / file for key, file in files.items()})
+    namespace.secret("parlor-signing-key", {"signing-key": "k" * 64})
     heartbeat = json.dumps([{"name": "PARLOR_HEARTBEAT", "value": "500ms"}])
     notes = namespace.release("install", *PRODUCTION, *BUNDLED_REDIS, f"--set-json=extraEnv={heartbeat}", *values)
 

@@ -25,9 +25,8 @@ def settings(redis, text):
 
 @pytest.mark.parametrize("saved_by", FILES)
 def test_the_charts_redis_and_the_server_read_the_same_password(api_server, network, saved_by):
-    (network.folder / "redis-password").write_bytes(FILES[saved_by].encode())
     namespace = Namespace(api_server, saved_by.lower().replace(" ", "-"))
-    namespace.kubectl("create", "secret", "generic", "mine", f"--from-file={network.folder}/redis-password")
+    namespace.secret("mine", {"redis-password": FILES[saved_by]})
     assert "WARNING" not in namespace.release("install", "--set", "redis.password.existingSecret=mine")
     spec = namespace.get("statefulset", "parlor-redis")["spec"]["template"]["spec"]
     redis = Pod(network, namespace, "parlor-redis", spec)

@@ -13,7 +13,7 @@ from google.protobuf.message import Message
 
 from api_server import ApiServer, Namespace
 from grpc_web import ask
-from machines import PATIENCE, Machine, Network, output, run
+from machines import PATIENCE, Machine, Network
 from pods import Pod
 
 HOST = "parlor.example.com"
@@ -33,7 +33,7 @@ def install(server: ApiServer) -> None:
         "metadata": {"name": "traefik"},
         "spec": {"controller": "traefik.io/ingress-controller"},
     }
-    output(run("kubectl", "create", "-f-", env=server.env, stdin=json.dumps(ingress_class)))
+    server.request("/apis/networking.k8s.io/v1/ingressclasses", create=ingress_class)
 
 
 def publish(namespace: Namespace, pods: list[Pod]) -> None:
