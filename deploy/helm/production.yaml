@@ -5,6 +5,7 @@ image:
 server:
   corsOrigins: [https://play.example.com]
   trustedProxies: [10.42.0.0/16]
+  endedRetention: 90d
 
 signingKey:
   existingSecret: parlor-signing-key
@@ -26,6 +27,10 @@ redis:
     existingSecret: parlor-redis
   ca:
     existingSecret: parlor-redis
+
+# To keep ended matches in PostgreSQL, put its URL into this Secret.
+# archive:
+#   existingSecret: parlor-archive
 
 autoscaling:
   enabled: true
@@ -56,8 +61,8 @@ networkPolicy:
   adminFrom:
     - namespaceSelector:
         matchLabels: {kubernetes.io/metadata.name: backend}
-  # The chart adds DNS, and the ports of a JWKS, a webhook receiver or a trace collector. Add `to` to narrow a rule to
-  # some hosts.
+  # The chart adds DNS, and the ports of an archive, a JWKS, a webhook receiver or a trace collector. Add `to` to narrow
+  # a rule to some hosts.
   egress:
     - ports: [{port: 6379}]
 
@@ -67,6 +72,3 @@ prometheusRule:
   enabled: true
 grafanaDashboard:
   enabled: true
-
-extraEnv:
-  - {name: PARLOR_ENDED_RETENTION, value: 90d}

@@ -33,6 +33,7 @@ redis:
   url: rediss+sentinel://one:26379,two:26379/main
   keyPrefix: games
   minReplicas: 1
+archive: {existingSecret: archive, port: 6432, after: 1h, connections: 4, ca: {existingSecret: archive}}
 service: {type: LoadBalancer, port: 443, annotations: {note: "1"}}
 ingress: {annotations: {note: "1"}}
 grpcRoute: {enabled: true, parentRefs: [{name: gateway}], hostnames: [api.example.com], annotations: {note: "1"}}
@@ -50,5 +51,6 @@ affinity:
 priorityClassName: games
 podAnnotations: {note: "1"}
 podLabels: {team: games}
+extraEnv: [{name: PARLOR_GUEST_RETENTION, value: 30d}]
 extraVolumes: [{name: jwks, configMap: {name: jwks}}]
 extraVolumeMounts: [{name: jwks, mountPath: /jwks}]

@@ -109,11 +109,12 @@ def test_until_they_are_turned_on_the_chart_renders_nothing_of_either():
     assert [word for word in ("admin", "50052", "webhook", "reminder", "tables", "self_delete") if word in text] == []
 
 
-def test_they_can_be_turned_on_with_the_reused_values_of_a_release_that_had_neither(tmp_path):
+def test_they_and_the_archive_can_be_turned_on_with_the_reused_values_of_a_release_that_had_none(tmp_path):
     released = json.loads((DEPLOY.parent / "compat" / "0.1.0" / "chart.json").read_text())["defaults"]["files"][0]
     chart = shutil.copytree(CHART, tmp_path / "parlor")
     (chart / "values.yaml").write_text(json.dumps(released))
-    flags = (ON, f"--set=webhooks.url={URL},webhooks.existingSecret=hooks")
+    archive = "--set=archive.existingSecret=archive,archive.ca.existingSecret=archive,server.endedRetention=never"
+    flags = (ON, f"--set=webhooks.url={URL},webhooks.existingSecret=hooks", archive)
 
     def pods(found):
         return next(it for it in found if it["kind"] == "Deployment")["spec"]["template"]

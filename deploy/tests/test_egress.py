@@ -41,6 +41,10 @@ def egress(*rules):
         ("--set=server.otlpEndpoint=http://collector:4317", {4317}),
         (r"--set=redis.url=rediss+cluster://one:7000\,two:7001", {7000, 7001}),
         ("--set=redis.url=redis+sentinel://one/main", {26379}),
+        ("--set=archive.existingSecret=archive", {5432}),
+        ("--set=archive.existingSecret=archive,archive.port=6432", {6432}),
+        ("--set=archive.port=6432", set()),
+        (env("PARLOR_ARCHIVE_URL", value="postgresql://parlor:1@db.example.com/parlor"), {5432}),
         (env("PARLOR_JWKS", value="https://id.example.com"), {443}),
         (env("PARLOR_OTLP_ENDPOINT", value=" https://[2001:db8::1]:55690/\n"), {55690}),
         (env(COLLECTOR, value="http://$(NODE_IP):14317"), {14317}),
@@ -77,6 +81,13 @@ def test_a_rule_that_narrows_a_port_to_some_hosts_is_not_widened(rule, ports):
     opened, notes = production(f"--set={JWT}https://id.example.com", egress({"to": SOME_HOSTS, **rule}))
     assert opened == ports
     assert f"port 443 for PARLOR_JWKS: {'opened' if ports else 'left to your rule'}" in notes
+
+
+def test_the_archives_port_can_be_narrowed_to_its_host():
+    rule = {"to": SOME_HOSTS, "ports": [{"port": 5432}, {"port": 6379}]}
+    opened, notes = production("--set=archive.existingSecret=archive", egress(rule))
+    assert opened == set()
+    assert "port 5432 for PARLOR_ARCHIVE_URL: left to your rule" in notes
 
 
 def test_with_no_rules_egress_stays_open():

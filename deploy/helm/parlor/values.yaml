@@ -31,6 +31,9 @@ server:
   # Whether those who sit at a table may chat (docs/table.md).
   chat: true
   rateLimits: true
+  # How long an ended match is kept, in Redis and the archive together, such as 90d or never. Empty means the server's
+  # default.
+  endedRetention: ""
   # Other sites whose pages may call the server, such as https://play.example.com.
   corsOrigins: []
   # The CIDRs of your ingress or gateway. Behind one that is not listed, all callers share its rate limits.
@@ -161,6 +164,24 @@ redis:
     tolerations: []
     affinity: {}
 
+# Moves ended matches from Redis to a PostgreSQL of your own, version 13 or later (docs/archive.md).
+archive:
+  # A Secret with the URL, such as postgres://parlor:PASSWORD@host:5432/parlor?sslmode=verify-full. Empty keeps ended
+  # matches in Redis. Restart the pods after you change it.
+  existingSecret: ""
+  existingSecretKey: archive-url
+  # The port in that URL, which the chart does not read. It is opened if networkPolicy.egress is set.
+  port: 5432
+  # How long after its end a match moves, such as 1h or 0s. Empty means the server's default.
+  after: ""
+  # The most connections that each replica opens. 0 means the server's default.
+  connections: 0
+  # The authority that signed PostgreSQL's certificate, if it is not a public one. The URL must then name its file:
+  # ?sslmode=verify-full&sslrootcert=/etc/parlor/archive-ca.crt
+  ca:
+    existingSecret: ""
+    existingSecretKey: ca.crt
+
 # gRPC, gRPC-Web, JSON and the page. Metrics and the admin API have Services of their own, which never leave the cluster.
 service:
   type: ClusterIP
@@ -203,8 +224,8 @@ networkPolicy:
   metricsFrom: []
   # Who may reach the admin port. Empty means nobody, though `kubectl port-forward` still works.
   adminFrom: []
-  # Egress rules for the server. Empty leaves egress open. The chart adds DNS, and the ports of Redis, the JWKS, the
-  # webhook receiver and the trace collector. To narrow one of those to some hosts, give a rule that names its port.
+  # Egress rules for the server. Empty leaves egress open. The chart adds DNS, and the ports of Redis, the archive,
+  # the JWKS, the webhook receiver and the trace collector. To narrow one to some hosts, give a rule that names its port.
   egress: []
 
 # These two need the Prometheus Operator.
@@ -271,7 +292,7 @@ securityContext:
   readOnlyRootFilesystem: true
   capabilities: {drop: [ALL]}
 
-# As in a container, such as [{name: PARLOR_ENDED_RETENTION, value: 90d}]. They override what the chart sets.
+# As in a container, such as [{name: PARLOR_GUEST_RETENTION, value: 30d}]. They override what the chart sets.
 extraEnv: []
 extraVolumes: []
 extraVolumeMounts: []

@@ -3,8 +3,10 @@ The ports that the server calls out on, as a YAML list of {setting, port, ruled,
 networkPolicy.egress names it, and `guessed` if its URL comes from a Secret or the like, which the chart does not read.
 */}}
 {{- define "parlor.egressNeeds" -}}
-{{- $usualPorts := dict "PARLOR_JWKS" 443 "PARLOR_WEBHOOK_URL" 443 "PARLOR_REDIS_URL" 6379 "PARLOR_OTLP_ENDPOINT" 4317 "OTEL_EXPORTER_OTLP_ENDPOINT" 4317 "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT" 4317 }}
+{{- $archivePort := (.Values.archive).port | default 5432 | int }}
+{{- $usualPorts := dict "PARLOR_ARCHIVE_URL" $archivePort "PARLOR_JWKS" 443 "PARLOR_WEBHOOK_URL" 443 "PARLOR_REDIS_URL" 6379 "PARLOR_OTLP_ENDPOINT" 4317 "OTEL_EXPORTER_OTLP_ENDPOINT" 4317 "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT" 4317 }}
 {{- $env := dict
+  "PARLOR_ARCHIVE_URL" (dict "value" (and (.Values.archive).existingSecret (printf "postgres://archive:%d" $archivePort)))
   "PARLOR_JWKS" (dict "value" .Values.server.jwt.jwks)
   "PARLOR_OTLP_ENDPOINT" (dict "value" .Values.server.otlpEndpoint)
   "PARLOR_REDIS_URL" (dict "value" .Values.redis.url)
@@ -38,7 +40,7 @@ networkPolicy.egress names it, and `guessed` if its URL comes from a Secret or t
 {{- $scheme := regexFind `^[a-z+]+://` . | trimSuffix "://" -}}
 {{- if $scheme -}}
 {{- $sentinel := hasSuffix "sentinel" $scheme -}}
-{{- $usual := get (dict "http" 80 "https" 443) $scheme | default (ternary 26379 6379 $sentinel) -}}
+{{- $usual := get (dict "http" 80 "https" 443 "postgres" 5432 "postgresql" 5432) $scheme | default (ternary 26379 6379 $sentinel) -}}
 {{- range regexReplaceAll `^[a-z+]+://(?:[^/?#]*@)?([^/?#]*).*$` . "${1}" | splitList "," -}}
 {{- print " " (trim . | regexFind `:\d+$` | trimPrefix ":" | default $usual) -}}
 {{- end -}}

@@ -2,6 +2,12 @@
 {{- /* The kubelet's gRPC probes speak no TLS, so then they ask the metrics port, which gives the same answers. */}}
 {{- $probePort := empty .Values.tls.existingSecret | ternary 50051 9464 }}
 {{- $games := include "parlor.gamesVolume" . }}
+{{- $archive := include "parlor.archive" . | fromJson }}
+{{- $env := .Values.extraEnv | default list }}
+{{- if eq (include "parlor.archiveSource" .) "secret" }}
+{{- $url := dict "name" $archive.existingSecret "key" ($archive.existingSecretKey | default "archive-url") }}
+{{- $env = prepend $env (dict "name" "PARLOR_ARCHIVE_URL" "valueFrom" (dict "secretKeyRef" $url)) }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -48,7 +54,7 @@ spec:
           envFrom:
             - configMapRef:
                 name: {{ include "parlor.fullname" . }}
-          {{- with .Values.extraEnv }}
+          {{- with $env }}
           env:
             {{- toYaml . | nindent 12 }}
           {{- end }}
@@ -102,6 +108,11 @@ spec:
               - secret:
                   name: {{ . }}
                   items: [{key: {{ quote $.Values.redis.ca.existingSecretKey }}, path: redis-ca.crt}]
+              {{- end }}
+              {{- with ($archive.ca).existingSecret }}
+              - secret:
+                  name: {{ quote . }}
+                  items: [{key: {{ $archive.ca.existingSecretKey | default "ca.crt" | quote }}, path: archive-ca.crt}]
               {{- end }}
               {{- with .Values.tls.existingSecret }}
               - secret:

@@ -9,6 +9,7 @@
 {{- end }}
 {{- $admin := (.Values.admin).enabled }}
 {{- $webhooks := and (.Values.webhooks).url .Values.webhooks | default dict }}
+{{- $archive := include "parlor.archive" . | fromJson }}
 {{- $settings := dict
   "LISTEN" "0.0.0.0:50051"
   "METRICS_LISTEN" "0.0.0.0:9464"
@@ -21,6 +22,7 @@
   "SELF_DELETE" (and (eq (toString $server.selfDelete) "false") "off")
   "CHAT" (and (eq (toString $server.chat) "false") "off")
   "RATE_LIMITS" (ternary "on" "off" $server.rateLimits)
+  "ENDED_RETENTION" $server.endedRetention
   "CORS_ORIGINS" (join "," $server.corsOrigins)
   "TRUSTED_PROXIES" (join "," $server.trustedProxies)
   "DRAIN_PAUSE" (printf "%ds" (int $server.drainPauseSeconds))
@@ -49,6 +51,8 @@
   "REDIS_CA_FILE" (and $redis.ca.existingSecret "/etc/parlor/redis-ca.crt")
   "REDIS_KEY_PREFIX" $redis.keyPrefix
   "REDIS_MIN_REPLICAS" (int $redis.minReplicas)
+  "ARCHIVE_AFTER" $archive.after
+  "ARCHIVE_CONNECTIONS" (int $archive.connections)
 }}
 apiVersion: v1
 kind: ConfigMap
