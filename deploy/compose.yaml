@@ -3,7 +3,7 @@
 #   docker compose up                         http://127.0.0.1:50051
 #   docker compose --profile monitoring up    also Grafana on port 3000 and Prometheus on 9090
 #
-# compose.admin.yaml adds the admin API.
+# compose.admin.yaml adds the admin API, and the profile `archive` a PostgreSQL for ended matches.
 name: parlor
 
 x-confined: &confined
@@ -94,6 +94,44 @@ services:
       secrets:
         condition: service_completed_successfully
 
+  # The replicas use it once parlor.env has its URL. They do not wait for it, as play goes on while it is away.
+  postgres:
+    <<: *confined
+    profiles: [archive]
+    image: postgres:17-alpine
+    user: postgres
+    environment:
+      ARCHIVE_PASSWORD: ${ARCHIVE_PASSWORD:-}
+      # With these, `psql` and `pg_dump` need no arguments in the container.
+      PGHOST: /var/run/postgresql
+      PGUSER: parlor
+      PGDATA: /var/lib/postgresql/data/cluster
+    entrypoint: [sh, -euc]
+    # The first start makes the database under another name, so that one which is cut short leaves nothing half made.
+    command:
+      - |
+        if [ ! -d "$$PGDATA" ]; then
+          : "$${ARCHIVE_PASSWORD:?write ARCHIVE_PASSWORD=SECRET into deploy/.env}"
+          new=$$PGDATA.new
+          rm -rf "$$new"
+          printf '%s\n' "$$ARCHIVE_PASSWORD" | initdb --pgdata "$$new" --username parlor --pwfile /dev/stdin \
+            --auth-local trust --auth-host scram-sha-256 --encoding UTF8 --no-locale
+          echo 'host all all all scram-sha-256' >> "$$new/pg_hba.conf"
+          echo 'CREATE DATABASE parlor' | postgres --single -D "$$new" -c exit_on_error=on postgres
+          mv "$$new" "$$PGDATA"
+        fi
+        exec postgres -h 0.0.0.0 -k "$$PGHOST"
+    healthcheck:
+      test: [CMD, psql, --command, SELECT 1]
+      interval: 5s
+      start_period: 5m
+    # On SIGTERM it would wait for the replicas to disconnect.
+    stop_signal: SIGINT
+    stop_grace_period: 60s
+    volumes: ["postgres:/var/lib/postgresql/data"]
+    tmpfs: [/var/run/postgresql]
+    networks: [store]
+
   # Two services and not one scaled by two, so that they can be restarted one at a time.
   parlor-1: *replica
   parlor-2: *replica
@@ -165,6 +203,7 @@ networks:
 
 volumes:
   grafana:
+  postgres:
   prometheus:
   redis:
   secrets:
