@@ -27,6 +27,10 @@ tests:
       - {series: 'parlor_webhook_attempts_total{job="p",result="retried"}', values: 0+60x30}
       - {series: 'parlor_webhook_attempts_total{job="p",result="failed"}', values: 1x30}
       - {series: 'parlor_webhook_dropped_total{job="p",type="match.ended"}', values: 0x30}
+      # PostgreSQL restarts, and the matches that ended meanwhile move soon after.
+      - {series: 'parlor_archive_up{job="p"}', values: 1x10 0x2 1x16}
+      - {series: 'parlor_archive_backlog{job="p"}', values: 2x10 100+100x2 2x16}
+      - {series: 'parlor_archive_oldest_seconds{job="p"}', values: 1x10 60+60x2 1x16}
       # A failover.
       - {series: 'parlor_store_errors_total{job="p"}', values: 0x10 500x20}
       - {series: 'parlor_background_errors_total{job="p",task="timers"}', values: 0x10 50 100x19}
@@ -175,6 +179,68 @@ tests:
       - expr: *firing
         eval_time: 50m
         exp_samples: []
+
+  - name: PostgreSQL is away for 40 minutes, as two replicas report
+    interval: 1m
+    input_series:
+      - {series: 'parlor_ready{job="p"}', values: 1x50}
+      - {series: 'parlor_archive_up{job="p",instance="a"}', values: 0x40 1x9}
+      - {series: 'parlor_archive_up{job="p",instance="b"}', values: 0x40 1x9}
+      - {series: 'parlor_archive_backlog{job="p",instance="a"}', values: 0+100x40 0x9}
+      - {series: 'parlor_archive_backlog{job="p",instance="b"}', values: 0+100x40 0x9}
+      - {series: 'parlor_archive_oldest_seconds{job="p",instance="a"}', values: 0+60x40 0x9}
+      - {series: 'parlor_archive_oldest_seconds{job="p",instance="b"}', values: 0+60x40 0x9}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 4m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: '{alertname="ParlorArchiveUnreachable"}', value: 1}]
+      - expr: *firing
+        eval_time: 31m
+        exp_samples:
+          - {labels: '{alertname="ParlorArchiveBacklog"}', value: 1}
+          - {labels: '{alertname="ParlorArchiveUnreachable"}', value: 1}
+      - expr: *firing
+        eval_time: 41m
+        exp_samples: []
+    alert_rule_test:
+      - alertname: ParlorArchiveBacklog
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: {job: p, severity: warning}
+            exp_annotations:
+              summary: 3500 ended matches wait for the archive, the oldest for over 30 minutes.
+              description: >-
+                Nothing is lost, but the store grows until they move. Check that PostgreSQL answers, takes writes and
+                has room on its disk.
+
+  - name: one replica of two cannot reach the archive
+    interval: 1m
+    input_series:
+      - {series: 'parlor_ready{job="p"}', values: 1x10}
+      - {series: 'parlor_archive_up{job="p",instance="a"}', values: 0x10}
+      - {series: 'parlor_archive_up{job="p",instance="b"}', values: 1x10}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 5m
+        exp_samples: [{labels: '{alertname="ParlorArchiveUnreachable"}', value: 1}]
+
+  - name: a new archive works through a month of matches, and then one of them does not move
+    interval: 1m
+    input_series:
+      - {series: 'parlor_ready{job="p"}', values: 1x60}
+      - {series: 'parlor_archive_up{job="p"}', values: 1x60}
+      - {series: 'parlor_archive_backlog{job="p"}', values: 400001-10000x40 1x19}
+      - {series: 'parlor_archive_oldest_seconds{job="p"}', values: 2500000-60000x40 100060+60x19}
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertstate="firing"}[50m])
+        eval_time: 50m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 56m
+        exp_samples: [{labels: '{alertname="ParlorArchiveBacklog"}', value: 1}]
 
   - name: a struggling service
     interval: 1m

@@ -142,3 +142,29 @@ groups:
         annotations:
           summary: "The backlog is full, and {{ $labels.type }} webhooks are lost."
           description: Bring your receiver back, or raise --webhook-backlog if the store has room.
+
+      - alert: ParlorArchiveUnreachable
+        expr: count by (namespace, job) (parlor_archive_up == 0)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Replicas that cannot reach the archive: {{ $value }}."
+          description: >-
+            Play goes on, but calls that need an archived match fail, and ended matches wait in the store. The log
+            gives the error. Check PostgreSQL, the way to it, and its limit on connections.
+
+      # Every replica reports the whole service's backlog. An archive that is new, or back after an outage, begins far
+      # behind. That is no harm while the oldest match that waits is younger than it was.
+      - alert: ParlorArchiveBacklog
+        expr: |
+          max by (namespace, job) (parlor_archive_backlog)
+            and max by (namespace, job) (parlor_archive_oldest_seconds) > 1200
+            unless max by (namespace, job) (parlor_archive_oldest_seconds)
+              < max by (namespace, job) (parlor_archive_oldest_seconds offset 5m)
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $value | printf "%.0f" }} ended matches wait for the archive, the oldest for over 30 minutes.'
+          description: >-
+            Nothing is lost, but the store grows until they move. Check that PostgreSQL answers, takes writes and has
+            room on its disk.
