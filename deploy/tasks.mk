@@ -1,7 +1,7 @@
 .PHONY: lint-deploy test-deploy deny stubs check-stubs api-docs check-api-docs
 
 LANGUAGES ?= csharp go java python typescript
-DEPLOY_TOOLS := docker-compose etcd helm kube-apiserver kubectl nginx promtool redis-server traefik
+DEPLOY_TOOLS := docker-compose etcd helm kube-apiserver kubectl nginx postgres promtool redis-server traefik
 API_REFERENCE := $(WITH_PYTHON) set -o pipefail && buf build proto -o - | python deploy/api_reference.py
 
 lint-deploy: python-tools ## Check the chart, the workflow and the Python in deploy/

@@ -32,14 +32,15 @@ class Backend(socketserver.ThreadingTCPServer):
         self.shutdown()
         self.server_close()
 
-    def hear_of_a_match(self, admin_port: Caller) -> None:
-        """Arranges a match, ends it, and waits for the webhook."""
+    def hear_of_a_match(self, admin_port: Caller) -> str:
+        """Arranges a match, ends it, and waits for the webhook. Returns the match's id."""
         admin = admin_port.with_token(self.key)
         player = admin.call(f"{ADMIN}/EnsurePlayer", subject="user-1")["player"]
         seats = [{"player_id": player["id"]}, {"bot": "BOT_LEVEL_EASY"}]
         match_id = admin.call(f"{ADMIN}/ArrangeMatch", game_id="battle_sheep", seats=seats)["match"]["id"]
         admin.call(f"{ADMIN}/EndMatch", match_id=match_id)
         wait_for("a signed match.ended", lambda: ("match.ended", match_id) in self.heard)
+        return str(match_id)
 
 
 class _Receiver(BaseHTTPRequestHandler):

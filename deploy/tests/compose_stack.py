@@ -7,9 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import image
+import postgres
 from machines import DEPLOY, PARLOR, Machine, Network, output, run
 
 WITH_ADMIN = "COMPOSE_FILE=compose.yaml:compose.admin.yaml\n"
+WITH_ARCHIVE = "COMPOSE_PROFILES=archive\n"
+ARCHIVE_SETTINGS = {
+    "PARLOR_ARCHIVE_URL": "postgres://parlor@postgres:5432/parlor?sslmode=disable",
+    "PARLOR_ARCHIVE_PASSWORD": "${ARCHIVE_PASSWORD}",
+}
 
 
 def render(folder: Path, *flags: str, dotenv: str = "", **settings: str) -> dict[str, Any]:
@@ -60,9 +66,14 @@ class Stack:
         else:
             output(machine.execute(service["entrypoint"] + service["command"]))
 
+    def stop(self, name: str) -> None:
+        service, machine = self.services[name], self.machines[name]
+        machine.terminate(service.get("stop_signal", "SIGTERM"))
+        minutes, _, seconds = service.get("stop_grace_period", "10s").removesuffix("s").rpartition("m")
+        machine.wait_for_exit(60 * int(minutes or 0) + int(seconds))
+
     def restart(self, name: str) -> None:
-        self.machines[name].terminate()
-        self.machines[name].wait_for_exit(int(self.services[name].get("stop_grace_period", "10s").removesuffix("s")))
+        self.stop(name)
         self.start(name)
 
     def _prepare(self, name: str, service: dict[str, Any]) -> Machine:
@@ -70,12 +81,18 @@ class Stack:
         machine.env = (image.ENV if "build" in service else {}) | service.get("environment", {})
         # Linux sends from 127.0.0.1 to every loopback address, so that is where the proxy's calls come from.
         machine.replace(self.services["proxy"]["networks"]["front"]["ipv4_address"], "127.0.0.1")
+        if service.get("user") == "postgres":
+            postgres.prepare(machine)
         files = {}
-        for mount in service.get("volumes", []):
+        scratch = [{"type": "volume", "source": f"{name}-tmpfs", "target": path} for path in service.get("tmpfs", [])]
+        for mount in service.get("volumes", []) + scratch:
             source = Path(mount["source"])
             local = self.network.folder / mount["type"] / source.name
             if mount["type"] == "volume":
                 local.mkdir(parents=True, exist_ok=True)
+                if machine.user:
+                    local.parent.chmod(0o755)
+                    shutil.chown(local, machine.user)
             elif source.is_dir():
                 local = source
             else:

@@ -1,5 +1,6 @@
 """What the tests share: two API servers, and a Compose stack with and without a backend."""
 
+import secrets
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -13,8 +14,8 @@ import pytest
 import traefik
 from api_server import ApiServer
 from backend import Backend
-from compose_stack import WITH_ADMIN, Stack
-from machines import Network
+from compose_stack import ARCHIVE_SETTINGS, WITH_ADMIN, WITH_ARCHIVE, Stack
+from machines import Network, open_network
 
 API_SERVERS = pytest.StashKey[list[ApiServer]]()
 
@@ -74,12 +75,10 @@ def stack(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Stack]:
 
 
 @pytest.fixture(scope="session")
-def stack_and_backend(tmp_path_factory: pytest.TempPathFactory) -> Iterator[tuple[Stack, Backend]]:
-    """With the admin API and webhooks on, as docs/deployment.md turns them on."""
-    with (
-        closing(Network(tmp_path_factory.mktemp("backend"))) as network,
-        Backend(network, "host.docker.internal") as backend,
-    ):
+def stack_and_backend() -> Iterator[tuple[Stack, Backend]]:
+    """With the admin API, webhooks and the archive on, as docs/deployment.md turns them on."""
+    with open_network() as network, Backend(network, "host.docker.internal") as backend:
         keys = f'ADMIN_KEYS="backend:{backend.key}\nsupport:{backend.key[::-1]}:staff"\n'
-        stack = Stack(network, WITH_ADMIN + keys, PARLOR_WEBHOOK_URL=backend.url, PARLOR_WEBHOOK_SECRET=backend.secret)
-        yield stack, backend
+        dotenv = f"{WITH_ADMIN}{keys}{WITH_ARCHIVE}ARCHIVE_PASSWORD={secrets.token_hex(32)}\n"
+        webhooks = {"PARLOR_WEBHOOK_URL": backend.url, "PARLOR_WEBHOOK_SECRET": backend.secret}
+        yield Stack(network, dotenv, **webhooks, **ARCHIVE_SETTINGS, PARLOR_ARCHIVE_AFTER="0s"), backend

@@ -5,12 +5,17 @@ and mount paths are rewritten.
 """
 
 import os
+import pwd
 import random
 import re
+import signal
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 DEPLOY = Path(__file__).resolve().parent.parent
 PARLOR = os.environ["PARLOR_BIN"]
@@ -20,12 +25,17 @@ PATIENCE = 300
 _BASE_ENV = {"PATH": os.environ["PATH"], "GOGC": "400"}
 
 
+def _as(user: str | None) -> dict[str, Any]:
+    """The arguments with which `subprocess` runs a command as this user, or else as the caller."""
+    return {"user": user, "group": pwd.getpwnam(user).pw_gid, "extra_groups": []} if user else {}
+
+
 def run(
-    *command: str | Path, env: Mapping[str, str] | None = None, stdin: str = ""
+    *command: str | Path, env: Mapping[str, str] | None = None, stdin: str = "", user: str | None = None
 ) -> subprocess.CompletedProcess[str]:
     """Runs a command with none of the caller's settings, whether or not it succeeds."""
     env = {**_BASE_ENV, **(env or {})}
-    return subprocess.run(command, env=env, input=stdin, capture_output=True, text=True, timeout=PATIENCE)
+    return subprocess.run(command, env=env, input=stdin, capture_output=True, text=True, timeout=PATIENCE, **_as(user))
 
 
 def output(result: subprocess.CompletedProcess[str]) -> str:
@@ -48,22 +58,30 @@ class Network:
         self.folder = folder
         self._block = f"127.{random.randrange(1, 255)}.{random.randrange(256)}"
         self._names: dict[str, str] = {}
-        self._processes: list[subprocess.Popen[bytes]] = []
+        self._processes: list[tuple[subprocess.Popen[bytes], signal.Signals]] = []
 
     def address(self, name: str) -> str:
         return self._names.setdefault(name, f"{self._block}.{len(self._names) + 1}")
 
-    def spawn(self, name: str, command: Sequence[str], env: Mapping[str, str]) -> subprocess.Popen[bytes]:
-        with (self.folder / f"{name}.log").open("ab") as log:
+    def spawn(self, machine: "Machine", command: Sequence[str], env: Mapping[str, str]) -> subprocess.Popen[bytes]:
+        with (self.folder / f"{machine.name}.log").open("ab") as log:
             env = {**_BASE_ENV, **env}
-            process = subprocess.Popen(command, env=env, cwd=self.folder, stdout=log, stderr=log)
-        self._processes.append(process)
+            process = subprocess.Popen(command, env=env, cwd=self.folder, stdout=log, stderr=log, **_as(machine.user))
+        self._processes.append((process, machine.last_signal))
         return process
 
     def close(self) -> None:
-        for process in reversed(self._processes):
-            process.kill()
+        for process, last_signal in reversed(self._processes):
+            process.send_signal(last_signal)
             process.wait()
+
+
+@contextmanager
+def open_network() -> Iterator[Network]:
+    """One in a folder that every user can enter, as pytest's own are for their owner alone."""
+    with TemporaryDirectory(prefix="parlor-", dir="/tmp") as folder, closing(Network(Path(folder))) as network:
+        network.folder.chmod(0o711)
+        yield network
 
 
 class Machine:
@@ -73,6 +91,8 @@ class Machine:
         self.name = name
         self.address = network.address(name)
         self.env: dict[str, str] = {}
+        self.user: str | None = None
+        self.last_signal = signal.SIGKILL
         self._network = network
         self._replacements = {"0.0.0.0": self.address, "127.0.0.1": self.address}
         self._process: subprocess.Popen[bytes] | None = None
@@ -84,14 +104,26 @@ class Machine:
     def localise(self, text: str) -> str:
         """Every host in a URL becomes one of the network's, so nothing is ever sent off loopback."""
         known = "|".join(map(re.escape, sorted(self._replacements, key=len, reverse=True)))
-        pattern = rf"(?<![\w.])(?:{known})(?![\w.])|(?<=://)[\w.-]+(?=:\d)"
-        return re.sub(pattern, lambda hit: self._replacements.get(hit[0]) or self._network.address(hit[0]), text)
+        pattern = rf"(?<![\w.])({known})(?![\w.])|(://(?:[^/@\s]*@)?)([\w.-]+)(?=:\d)"
+
+        def local(hit: re.Match[str]) -> str:
+            name = hit[1] or hit[3]
+            return (hit[2] or "") + (self._replacements.get(name) or self._network.address(name))
+
+        return re.sub(pattern, local, text)
 
     def start(self, command: Sequence[str]) -> None:
-        self._process = self._network.spawn(self.name, self._command(command), self._env())
+        self._process = self._network.spawn(self, self._command(command), self._env())
 
     def execute(self, command: Sequence[str], **env: str) -> subprocess.CompletedProcess[str]:
-        return run(*self._command(command), env=self._env() | env)
+        return run(*self._command(command), env=self._env() | env, user=self.user)
+
+    def pipe(self, command: Sequence[str], stdin: bytes = b"") -> bytes:
+        """Executes a command that reads or writes bytes, and must succeed."""
+        env, command = _BASE_ENV | self._env(), self._command(command)
+        done = subprocess.run(command, env=env, input=stdin, capture_output=True, timeout=PATIENCE, **_as(self.user))
+        assert done.returncode == 0, f"{command} failed:\n{done.stderr.decode()}"
+        return bytes(done.stdout)
 
     def wait_until(self, what: str, condition: Callable[[], bool]) -> None:
         def met() -> bool:
@@ -101,9 +133,9 @@ class Machine:
 
         wait_for(f"{self.name} to be {what}; its log is in {self._network.folder}", met)
 
-    def terminate(self) -> None:
+    def terminate(self, stop_signal: str = "SIGTERM") -> None:
         assert self._process
-        self._process.terminate()
+        self._process.send_signal(signal.Signals[stop_signal])
 
     def kill(self) -> None:
         assert self._process

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import parlor
+from json_calls import Caller, RefusedError
 from machines import PARLOR, PATIENCE, output, run
 from parlor.v1.match_pb2 import BOT_LEVEL_EASY, END_REASON_RULES
 
@@ -14,6 +15,24 @@ from parlor.v1.match_pb2 import BOT_LEVEL_EASY, END_REASON_RULES
 def demo(url: str, ca_file: Path | None = None) -> None:
     """Without the pause, it would take both cores for as long as a test waits for a drain."""
     output(run(PARLOR, "demo", "--pause=2ms", "--server", url, *([f"--ca-file={ca_file}"] if ca_file else [])))
+
+
+def ended_match(nobody: Caller) -> tuple[str, str]:
+    """Has a new guest resign against a bot. Returns its token and the match's id."""
+    token = nobody.call("v1.PlayerService/CreateGuest")["session"]["accessToken"]
+    guest = nobody.with_token(token)
+    match_id = guest.call("v1.MatchService/CreateMatch", game_id="battle_sheep")["match"]["id"]
+    guest.call("v1.MatchService/AddBot", match_id=match_id)
+    guest.call("v1.MatchService/ResignMatch", match_id=match_id)
+    return token, match_id
+
+
+def has_ended(player: Caller, match_id: str) -> bool:
+    """False too while the match cannot be read."""
+    try:
+        return "outcome" in player.call("v1.MatchService/GetMatch", match_id=match_id)["match"]
+    except RefusedError:
+        return False
 
 
 @contextmanager

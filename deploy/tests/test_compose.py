@@ -104,7 +104,7 @@ def test_rate_limits_go_by_the_real_address_of_a_caller(network):
 
 
 def test_only_loopback_is_published_and_every_mounted_file_exists(tmp_path):
-    services = render(tmp_path, "--profile", "monitoring")
+    services = render(tmp_path, "--profile", "monitoring", "--profile", "archive")
     published = {name: [port["host_ip"] for port in it["ports"]] for name, it in services.items() if "ports" in it}
     assert published == {name: ["127.0.0.1"] for name in ("grafana", "prometheus", "proxy")}
     mounts = [mount for service in services.values() for mount in service["volumes"] if mount["type"] == "bind"]

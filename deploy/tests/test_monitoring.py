@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 import yaml
 
+import postgres
 from api_server import CHART
 from game_files import game, offered, play
 from json_calls import Caller
@@ -23,14 +24,14 @@ PANEL_QUERIES = [target["expr"] for panel in PANELS for target in panel.get("tar
 
 @pytest.fixture(scope="module")
 def scrape(stack_and_backend):
-    """What the targets in Prometheus's configuration say after a webhook, and a match of a game from the folder."""
+    """What the targets in Prometheus's configuration say after a webhook, an archived match and a folder's game."""
     stack, backend = stack_and_backend
     (stack.games / "scraped.js").write_bytes(game("scraped"))
     replica = stack.machines["parlor-1"]
     url = f"http://{replica.address}:50051"
     replica.wait_until("offering the game", lambda: "scraped" in offered(url))
     play(url, "scraped")
-    backend.hear_of_a_match(Caller.at(replica.address, 50052))
+    postgres.wait_for_match(stack.machines["postgres"], backend.hear_of_a_match(Caller.at(replica.address, 50052)))
     texts = []
     for target in yaml.safe_load(PROMETHEUS.read_text())["scrape_configs"][0]["static_configs"][0]["targets"]:
         name, port = target.split(":")
