@@ -14,7 +14,7 @@ export PARLOR_BIN := $(abspath $(CARGO_TARGET_DIR))/debug/parlor
 # Cargo picks features by the packages selected. Selecting them all, always, builds each dependency once.
 WORKSPACE := --workspace --locked
 
-TEST_TOOLS := redis-server nginx buf curl jq
+TEST_TOOLS := redis-server postgres nginx buf curl jq
 
 FRAGMENTS := $(wildcard bench/tasks.mk clients/*/tasks.mk compat/tasks.mk deploy/tasks.mk examples/tasks.mk)
 FRAGMENT_TASKS := $(shell sed -n 's/^\([a-z-]*\):.* \#\# .*/\1/p' $(FRAGMENTS) /dev/null)
@@ -31,7 +31,7 @@ run: ## Start a server; pass flags as ARGS="--listen 0.0.0.0:50051"
 build: ## Build the debug binary, target/debug/parlor
 	cargo build $(WORKSPACE) --bin parlor
 
-test: build ## Run the Rust tests against real Redis processes; pick some with ARGS="clock"
+test: build ## Run the Rust tests against real Redis and PostgreSQL processes; pick some with ARGS="clock"
 	@scripts/need $(TEST_TOOLS)
 	cargo test $(WORKSPACE) --no-fail-fast $(ARGS)
 
@@ -44,7 +44,7 @@ settings-docs: build ## Rewrite docs/settings.md from `parlor serve --help`
 	REWRITE_SETTINGS_PAGE=1 cargo test $(WORKSPACE) --test edge settings::
 
 chaos: ## Play 100,000 moves through 100 faults, and check the history; see ARGS="--help"
-	@scripts/need redis-server
+	@scripts/need redis-server postgres
 	cargo build $(WORKSPACE) --release --bin parlor --bin chaos
 	PARLOR_BIN=$(abspath $(CARGO_TARGET_DIR))/release/parlor $(CARGO_TARGET_DIR)/release/chaos $(ARGS)
 

@@ -2,6 +2,7 @@
 //!
 //! Implement [`Game`], and have `main` return `Parlor::new().game::<YourGame>().run()`.
 
+mod backup;
 mod bench;
 mod board;
 mod demo;
@@ -53,6 +54,10 @@ enum Command {
     Health(health::Args),
     /// Play many matches on a server (by default 127.0.0.1:50051), and report throughput and latency
     Bench(bench::Args),
+    /// Save all that a store holds in one file, also while its servers run
+    Backup(backup::SaveArgs),
+    /// Fill an empty store, of any kind, from a backup
+    Restore(backup::RestoreArgs),
 }
 
 /// Does what the command line says, with these games beside the built-in ones.
@@ -72,6 +77,8 @@ fn run(games: &RustGames) -> ExitCode {
         Command::Verify(args) => verify::run(args, catalog),
         Command::Health(args) => health::run(args),
         Command::Bench(args) => bench::run(args, catalog),
+        Command::Backup(args) => backup::save(args),
+        Command::Restore(args) => backup::restore(args),
     };
     done.map_or_else(|error| fail(&format!("{error:#}"), 1), |()| ExitCode::SUCCESS)
 }

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use futures_util::future::OptionFuture;
 use parlor_store::Store;
 
 use crate::admin::Admin;
+use crate::archive::Archive;
 use crate::base::clock::millis;
 use crate::base::error::{Cause, Error};
 use crate::base::ids::Kind;
@@ -13,7 +15,7 @@ use crate::edge::Services;
 use crate::games::Games;
 use crate::jobs::{Jobs, Scheduler, Uptime};
 use crate::lobby::{self, Lobby};
-use crate::matches::{self, Hooks, Matches};
+use crate::matches::{self, Archiver, Hooks, Matches};
 use crate::notices::Notices;
 use crate::players::{self, DeletionListener, Players, Revocations};
 use crate::presence::Presence;
@@ -35,19 +37,22 @@ pub(crate) struct Work {
     revocations: Arc<Revocations>,
     presence: Arc<Presence>,
     dispatcher: Option<Dispatcher>,
+    archiver: Option<Arc<Archiver>>,
     pub webhooks: Arc<Sender>,
 }
 
 impl Work {
     /// Works until it is dropped.
     pub async fn run(self) {
-        let dispatching = futures_util::future::OptionFuture::from(self.dispatcher.map(Dispatcher::run));
-        tokio::join!(self.scheduler.run(), self.revocations.follow(), self.presence.follow(), dispatching);
+        let dispatching = OptionFuture::from(self.dispatcher.map(Dispatcher::run));
+        let archiving = OptionFuture::from(self.archiver.as_deref().map(Archiver::run));
+        tokio::join!(self.scheduler.run(), self.revocations.follow(), self.presence.follow(), dispatching, archiving);
     }
 }
 
 pub(crate) async fn assemble(
     store: Arc<dyn Store>,
+    archive: Option<Arc<Archive>>,
     games: Arc<Games>,
     settings: Features,
 ) -> Result<(Services, Work), Error> {
@@ -56,7 +61,7 @@ pub(crate) async fn assemble(
     let sender = Arc::new(Sender::new(store.clone(), settings.webhooks));
     // These two hold players' words, so the features below them must reach them to erase those.
     let (transcripts, filed) =
-        (Arc::new(Transcripts::new(store.clone())), Arc::new(reports::Repository(store.clone())));
+        (Arc::new(Transcripts::new(store.clone(), archive.clone())), Arc::new(reports::Repository(store.clone())));
 
     let mut listeners: Vec<Arc<dyn DeletionListener>> = vec![filed.clone()];
     listeners.extend(announce_deletions.then(|| sender.clone() as _));
@@ -67,8 +72,17 @@ pub(crate) async fn assemble(
 
     let (uptime, presence) = (Uptime::open(store.clone()).await, Arc::new(Presence::new(store.clone())));
     let announcer = Arc::new(MatchAnnouncer { sender: sender.clone(), players: players.clone() });
-    let hooks = Hooks { interests, announcer, attachment: transcripts.clone() };
+    let hooks = Hooks { archive, interests, announcer, attachment: transcripts.clone() };
     let matches = Arc::new(Matches::new(&store, &games, &players, &uptime, &presence, &settings.matches, hooks));
+    match &matches.archiver {
+        Some(archiver) => archiver.prepare().await,
+        None if matches::has_had_an_archive(&*store).await => {
+            tracing::warn!(
+                "this store has an archive; without --archive-url, its matches are neither found nor erased"
+            );
+        }
+        None => {}
+    }
     let chat = Arc::new(Chat::new(&store, transcripts.clone(), &players, &matches, &settings.chat));
     let lobby = Lobby::new(&store, &games, &players, &matches, &presence, &settings.lobby);
     let notices = Arc::new(Notices {
@@ -88,7 +102,7 @@ pub(crate) async fn assemble(
         transcripts,
         listener,
     });
-    let admin = Admin::new(&store, &games, &players, &matches, &reports, Backlog::new(sender.clone()));
+    let admin = Admin::new(&store, &games, &players, &matches, &lobby, &reports, Backlog::new(sender.clone()));
 
     let mut jobs = Jobs::default();
     presence.register(&mut jobs);
@@ -106,6 +120,7 @@ pub(crate) async fn assemble(
         revocations: players.revocations.clone(),
         presence: presence.clone(),
         dispatcher: Dispatcher::new(&sender, matches.repository.clone()),
+        archiver: matches.archiver.clone(),
         webhooks: sender,
     };
     Ok((Services { store, games, players, matches, presence, chat, reports, notices, lobby, admin }, work))

@@ -2,6 +2,7 @@
 
 mod admin;
 mod app;
+mod archive;
 mod base;
 mod chat;
 mod edge;
@@ -22,3 +23,4 @@ pub use base::error::Error;
 pub use base::telemetry::Telemetry;
 pub use server::{Server, Stop};
 pub use settings::Settings;
+pub use storage::Storage;

@@ -13,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::app::{self, Features, Work};
+use crate::archive::Archive;
 use crate::base::error::{Cause, Error};
 use crate::edge::net::{self, Listener, MetricsPort, Port, Tls};
 use crate::edge::{Edge, Health, Services};
@@ -69,8 +70,20 @@ impl Server {
 
     /// Like [`Self::bind`], for a server that offers these games, and those of `--games-dir`.
     pub async fn bind_with(settings: Settings, catalog: Catalog) -> Result<Self, Error> {
-        let Settings { network, storage, games, players, matches, lobby, chat, admin, webhooks, limits, observability } =
-            settings;
+        let Settings {
+            network,
+            storage,
+            archive,
+            games,
+            players,
+            matches,
+            lobby,
+            chat,
+            admin,
+            webhooks,
+            limits,
+            observability,
+        } = settings;
         net::choose_cryptography();
         // What is cheap to check comes first, so that a mistake leaves no new data directory behind.
         let (admin, webhooks) = (admin.check().map_err(Cause::Settings)?, webhooks.check().map_err(Cause::Settings)?);
@@ -84,16 +97,24 @@ impl Server {
         let admin = admin.map(|(address, keys)| Listener::bind(address, "--admin-listen").map(|bound| (bound, keys)));
         let admin = admin.transpose()?;
         let metrics = observability.metrics_listen.map(MetricsPort::bind).transpose()?;
+        let archive = Archive::open(archive).await.map_err(Cause::Settings)?;
         let store = parlor_store::open(storage.into_config()?).await.map_err(Cause::Store)?;
         let features = Features { players, matches, lobby, chat, webhooks };
-        let (services, work) = app::assemble(store.clone(), watcher.games(store), features).await?;
+        let (services, work) = app::assemble(store.clone(), archive, watcher.games(store), features).await?;
 
         let (services, health) = (Arc::new(services), Health::new());
         let (main_limit, admin_limit) = net::connection_limits(limits.max_connections, admin.is_some());
-        let port = |listener, edge, limit| Port::new(listener, edge, tls.as_ref(), limit, network.max_connection_age);
-        let main = port(listener, Edge::for_players(services.clone(), &health, &network, limits.clone()), main_limit);
+        let port = |listener, edge, limit, max_age| Port::new(listener, edge, tls.as_ref(), limit, max_age);
+        let edge = Edge::for_players(services.clone(), &health, &network, limits.clone());
+        let main = port(listener, edge, main_limit, network.max_connection_age);
+        // Its connections have no greatest age, as a backup cannot resume on another.
         let admin = admin.map(|(listener, keys)| {
-            port(listener, Edge::for_admin(services.clone(), &health, &network, limits, keys), admin_limit)
+            port(
+                listener,
+                Edge::for_admin(services.clone(), &health, &network, limits, keys),
+                admin_limit,
+                Duration::ZERO,
+            )
         });
         let (drain_pause, serves_page) = (network.drain_pause, network.web.is_on());
         Ok(Self { services, work, watcher, health, main, admin, tls, metrics, drain_pause, serves_page })

@@ -12,7 +12,7 @@ use crate::base::error::Error;
 use crate::base::telemetry::{Observability, Telemetry};
 use crate::edge::{self, Limits, Network};
 use crate::storage::Storage;
-use crate::{admin, chat, games, lobby, matches, players, webhooks};
+use crate::{admin, archive, chat, games, lobby, matches, players, webhooks};
 
 /// A server's settings: the flags of `parlor serve`. Parse them with clap, or start from [`Settings::embedded`].
 #[derive(Clone, Args)]
@@ -22,6 +22,8 @@ pub struct Settings {
     pub(crate) network: Network,
     #[command(flatten, next_help_heading = "Store")]
     pub(crate) storage: Storage,
+    #[command(flatten)]
+    pub(crate) archive: archive::Settings,
     #[command(flatten)]
     pub(crate) games: games::Settings,
     #[command(flatten)]

@@ -9,11 +9,13 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::base::error::{Cause, Error};
 
+/// The flags that choose a store.
 #[derive(Clone, Args)]
-pub(crate) struct Storage {
+#[command(about = None, long_about = None)]
+pub struct Storage {
     /// The embedded store's directory, for one process. It is used when there is no --redis-url
     #[arg(long, env = "PARLOR_DATA_DIR", value_name = "DIR", default_value = "./parlor-data")]
-    pub data_dir: PathBuf,
+    pub(crate) data_dir: PathBuf,
 
     /// Keep everything in Redis: redis://HOST:PORT, redis+cluster://HOST:PORT,HOST:PORT or
     /// redis+sentinel://HOST:PORT,HOST:PORT/MASTER. Write rediss for TLS, and USER:PASSWORD@ before the first host
@@ -51,6 +53,7 @@ pub(crate) struct Storage {
 }
 
 impl Storage {
+    /// What the flags say. It fails if the password's file cannot be read.
     pub fn into_config(self) -> Result<Config, Error> {
         let Some(mut url) = self.redis_url else { return Ok(Config::Embedded { dir: self.data_dir }) };
         if let Some(file) = self.redis_password_file {

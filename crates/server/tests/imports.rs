@@ -13,7 +13,7 @@ use syn::visit::{self, Visit};
 /// The top-level modules, lowest first. Each may import those on earlier rows and on its own.
 const LAYERS: &[&[&str]] = &[
     &["base"],
-    &["jobs"],
+    &["jobs", "archive"],
     &["games", "presence"],
     &["players"],
     &["matches"],

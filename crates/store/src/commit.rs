@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use crate::{Key, Version};
+use crate::{Key, Partition, Version};
 
 /// Applied whole or not at all, and only if the record still has the `expected` version.
 #[derive(Clone, Debug)]
@@ -41,6 +41,11 @@ impl Commit {
             notify: false,
             cleanup: false,
         }
+    }
+
+    /// A commit for index entries alone, which no record guards. It never conflicts, and a full store takes it.
+    pub fn of_indexes(partition: Partition) -> Self {
+        Self::new(Key { partition, name: "never-stored".to_owned() }, None, Change::Delete)
     }
 }
 

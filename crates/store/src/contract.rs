@@ -1,11 +1,12 @@
 //! What every store promises.
 
+use std::io::Write;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use bytes::Bytes;
 
-use crate::{Commit, Error, Key, OpenError, Outcome, Partition, Result, Version};
+use crate::{Commit, Error, Key, OpenError, Outcome, Partition, Result, Version, backup};
 
 /// A place to keep records. Times are milliseconds since the Unix epoch, by the caller's clock.
 ///
@@ -71,6 +72,12 @@ pub trait Store: Send + Sync + 'static {
     /// Has `listener` hear of every notifying commit to `key` that begins after this returns, until the subscription
     /// is dropped. Listeners to one key share one subscription in the store.
     async fn subscribe(&self, key: &Key, listener: Arc<dyn Listener>) -> Result<Subscription>;
+
+    /// Writes a backup to `out`, while commits go on. It has every commit that was acknowledged before this call.
+    async fn backup(&self, out: Box<dyn Write + Send>) -> std::result::Result<(), backup::Error> {
+        drop(out);
+        Err(backup::Error::new("backups are not supported by this store"))
+    }
 
     /// Checks that the store can take commits now, for readiness.
     async fn ping(&self) -> Result<()>;

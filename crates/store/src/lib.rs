@@ -1,6 +1,7 @@
 //! Parlor's storage primitives, on Redis or embedded: a versioned record with a log, ordered indexes, a due-time
 //! queue and notifications. Every feature is written once, above [`Store`]. Nothing here knows a game.
 
+pub mod backup;
 mod commit;
 mod contract;
 mod embedded;

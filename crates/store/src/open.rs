@@ -4,7 +4,9 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::backup::restore::Target;
 use crate::embedded::Embedded;
+use crate::layout::Purpose;
 use crate::redis::Redis;
 use crate::{OpenError, Store};
 
@@ -56,9 +58,13 @@ impl fmt::Debug for RedisConfig {
 
 /// Opens a store. Its background work runs on the current tokio runtime, until the store is dropped.
 pub async fn open(config: Config) -> Result<Arc<dyn Store>, OpenError> {
+    Ok(open_for(config, Purpose::Serve).await?)
+}
+
+pub(crate) async fn open_for(config: Config, purpose: Purpose) -> Result<Arc<dyn Target>, OpenError> {
     Ok(match config {
-        Config::Embedded { dir } => Arc::new(Embedded::open(dir).await?),
-        Config::Redis(config) => Arc::new(Redis::open(&config).await?),
+        Config::Embedded { dir } => Arc::new(Embedded::open(dir, purpose).await?),
+        Config::Redis(config) => Arc::new(Redis::open(&config, purpose).await?),
     })
 }
 
@@ -66,8 +72,8 @@ pub async fn open(config: Config) -> Result<Arc<dyn Store>, OpenError> {
 /// `due NAME` or `index NAME MEMBER` for each thing. It reads the whole store. An embedded store must be closed.
 pub async fn inventory(config: Config) -> Result<Vec<String>, OpenError> {
     let lines = match config {
-        Config::Embedded { dir } => Embedded::open(dir).await?.inventory().await,
-        Config::Redis(config) => Redis::open(&config).await?.inventory().await,
+        Config::Embedded { dir } => Embedded::open(dir, Purpose::Serve).await?.inventory().await,
+        Config::Redis(config) => Redis::open(&config, Purpose::Serve).await?.inventory().await,
     };
     let mut lines = lines.map_err(|error| OpenError(error.to_string()))?;
     lines.sort();

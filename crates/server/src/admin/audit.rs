@@ -36,6 +36,7 @@ pub(super) enum Action {
     EndMatch,
     Redeliver,
     ResolveReport,
+    Backup,
 }
 
 impl Action {
@@ -49,6 +50,7 @@ impl Action {
                 | Self::EndMatch
                 | Self::Redeliver
                 | Self::ResolveReport
+                | Self::Backup
         )
     }
 }
@@ -56,7 +58,7 @@ impl Action {
 pub(crate) struct Audit(pub(super) Arc<dyn Store>);
 
 impl Audit {
-    /// Call it before the deed, which must not be done if this fails.
+    /// Call it before the deed, which must not be done if this fails. A nil `target` is none.
     pub(super) async fn record(&self, key: &AdminKey, action: Action, target: Uuid) -> Result<()> {
         let (id, method) = (Uuid::new_v4(), format!("{action:?}"));
         let target = Bytes::copy_from_slice(target.as_bytes());
@@ -111,7 +113,7 @@ fn index_entry(id: Uuid, entry: &AuditEntry) -> IndexEntry {
 }
 
 fn shown(AuditEntry { key_name, method, target, time }: AuditEntry) -> pb::AuditEntry {
-    let target = Uuid::from_slice(&target).map(|id| id.to_string()).unwrap_or_default();
+    let target = Uuid::from_slice(&target).ok().filter(|id| !id.is_nil()).map(|id| id.to_string()).unwrap_or_default();
     pb::AuditEntry { key_name, method, target, time: Some(clock::timestamp(time / 1000)) }
 }
 

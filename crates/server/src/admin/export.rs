@@ -66,7 +66,7 @@ impl PlayerExports {
         let mut bytes = 0;
         for (count, table) in (1..).zip(&export.matches) {
             let Some((id, created)) = MatchId::parse(&table.id).zip(table.create_time) else { continue };
-            let said = skip_unreadable(self.transcripts.all(id, Some(player)).await)?;
+            let said = skip_unreadable(self.transcripts.said_by(id, player).await)?;
             bytes += said.iter().map(Message::encoded_len).sum::<usize>();
             export.chat.extend(said);
             if bytes > CHAT_BYTES_PER_PAGE && count < export.matches.len() {

@@ -10,12 +10,11 @@ use parlor_proto::v1::{BotLevel, ErrorReason, Match as Snapshot, MatchState};
 use super::audit::{Action, Audit};
 use super::keys::AdminKey;
 use super::search::{Filter, Search};
-use crate::base::ids::{self, MatchId};
 use crate::base::paging::Page;
 use crate::base::refusal::{Refusal, Result, known_value};
 use crate::base::text;
 use crate::games::Games;
-use crate::lobby::table_spec;
+use crate::lobby::{IdempotencyKeys, RequestId, table_spec};
 use crate::matches::model::{Command, Joiner, Match, Occupant, TableSpec};
 use crate::matches::views::{self, Detail};
 use crate::matches::{Matches, joiner, match_id};
@@ -27,21 +26,19 @@ pub(crate) struct MatchAdmin {
     pub(super) games: Arc<Games>,
     pub(super) players: Arc<Players>,
     pub(super) matches: Arc<Matches>,
+    pub(super) keys: Arc<IdempotencyKeys>,
     pub(super) search: Arc<Search>,
     pub(super) audit: Arc<Audit>,
 }
 
 impl MatchAdmin {
     pub async fn arrange(&self, key: &AdminKey, request: pb::ArrangeMatchRequest) -> Result<pb::ArrangeMatchResponse> {
-        text::check_size("request_id", &request.request_id, text::MAX_REQUEST_ID)?;
-        let id = match request.request_id.as_bytes() {
-            [] => MatchId::random(),
-            given => MatchId(ids::derive("arranged match", &[given])),
-        };
-        let table = match self.matches.repository.find(id).await? {
+        let request_id = RequestId::of_backend(&request.request_id)?;
+        let table = match self.keys.find(request_id).await? {
             Some(table) => table,
             None => {
                 let (spec, joiners) = self.plan(request).await?;
+                let id = self.keys.new_match(request_id).await?;
                 self.audit.record(key, Action::ArrangeMatch, id.0).await?;
                 self.matches.commands.arrange(id, &spec, joiners).await?
             }

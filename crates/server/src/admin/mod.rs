@@ -2,6 +2,7 @@
 //! this one checks the key's rights, and keeps the audit log.
 
 mod audit;
+mod backup;
 mod deliveries;
 mod export;
 mod keys;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use parlor_store::Store;
 
 use self::audit::Audit;
+use self::backup::Backups;
 use self::deliveries::DeliveryAdmin;
 use self::export::PlayerExports;
 pub(crate) use self::keys::{AdminKey, Keys};
@@ -29,6 +31,7 @@ use self::search::Search;
 pub(crate) use self::settings::Settings;
 use crate::games::Games;
 use crate::jobs::Jobs;
+use crate::lobby::Lobby;
 use crate::matches::Matches;
 use crate::players::Players;
 use crate::reports::Reports;
@@ -39,6 +42,7 @@ pub(crate) struct Admin {
     pub matches: MatchAdmin,
     pub reports: ReportAdmin,
     pub deliveries: DeliveryAdmin,
+    pub backups: Backups,
     pub audit: Arc<Audit>,
     pub overview: Arc<Overview>,
 }
@@ -49,6 +53,7 @@ impl Admin {
         games: &Arc<Games>,
         players: &Arc<Players>,
         matches: &Arc<Matches>,
+        lobby: &Lobby,
         reports: &Arc<Reports>,
         backlog: Backlog,
     ) -> Self {
@@ -73,12 +78,14 @@ impl Admin {
                 games: games(),
                 players: players(),
                 matches: matches(),
+                keys: lobby.keys.clone(),
                 search,
                 audit: audit.clone(),
             },
             reports: ReportAdmin { reports: reports.clone(), audit: audit.clone() },
             deliveries: DeliveryAdmin { backlog: backlog.clone(), audit: audit.clone() },
-            overview: Arc::new(Overview::new(store(), games(), reports.clone(), backlog)),
+            backups: Backups::new(store(), audit.clone()),
+            overview: Arc::new(Overview::new(store(), games(), reports.clone(), backlog, matches().archiver.clone())),
             audit,
         }
     }

@@ -12,6 +12,7 @@ use crate::base::cache::{Cached, LISTING_TTL};
 use crate::base::clock;
 use crate::base::refusal::Result;
 use crate::games::Games;
+use crate::matches::Archiver;
 use crate::matches::index::Index;
 use crate::reports::Reports;
 use crate::webhooks::Backlog;
@@ -21,12 +22,19 @@ pub(crate) struct Overview {
     games: Arc<Games>,
     reports: Arc<Reports>,
     backlog: Arc<Backlog>,
+    archiver: Option<Arc<Archiver>>,
     gauges_set: Cached<()>,
 }
 
 impl Overview {
-    pub(super) fn new(store: Arc<dyn Store>, games: Arc<Games>, reports: Arc<Reports>, backlog: Arc<Backlog>) -> Self {
-        Self { store, games, reports, backlog, gauges_set: Cached::default() }
+    pub(super) fn new(
+        store: Arc<dyn Store>,
+        games: Arc<Games>,
+        reports: Arc<Reports>,
+        backlog: Arc<Backlog>,
+        archiver: Option<Arc<Archiver>>,
+    ) -> Self {
+        Self { store, games, reports, backlog, archiver, gauges_set: Cached::default() }
     }
 
     pub async fn get(&self, key: &AdminKey) -> Result<pb::GetOverviewResponse> {
@@ -48,7 +56,13 @@ impl Overview {
     /// Brings the gauges up to date, for a scrape. So they cost nothing where nobody looks at them.
     pub async fn set_gauges(&self) -> Result<()> {
         let setting = async {
-            tokio::try_join!(self.set_match_gauges(), self.set_webhook_gauges(), self.set_report_gauge()).map(drop)
+            tokio::try_join!(
+                self.set_match_gauges(),
+                self.set_webhook_gauges(),
+                self.set_report_gauge(),
+                self.set_archive_gauges()
+            )
+            .map(drop)
         };
         self.gauges_set.get(LISTING_TTL, None, setting).await
     }
@@ -63,6 +77,15 @@ impl Overview {
 
     async fn set_report_gauge(&self) -> Result<()> {
         metrics::gauge!("parlor_open_reports").set(self.reports.count_open().await? as f64);
+        Ok(())
+    }
+
+    async fn set_archive_gauges(&self) -> Result<()> {
+        if let Some(archiver) = &self.archiver {
+            let (count, overdue) = archiver.backlog().await?;
+            metrics::gauge!("parlor_archive_backlog").set(count as f64);
+            metrics::gauge!("parlor_archive_oldest_seconds").set(overdue as f64 / 1000.0);
+        }
         Ok(())
     }
 

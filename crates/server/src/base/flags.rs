@@ -39,6 +39,14 @@ pub(crate) fn period(typed: &str) -> Result<Duration, String> {
     Some(duration(typed)?).filter(|period| !period.is_zero()).ok_or_else(|| "it must be above zero".into())
 }
 
+/// Like [`period`], and also reads `never`.
+pub(crate) fn period_or_never(typed: &str) -> Result<Duration, String> {
+    if typed.trim().eq_ignore_ascii_case("never") {
+        return Ok(LONGEST);
+    }
+    period(typed).map_err(|problem| format!("{problem}, or never"))
+}
+
 /// So many calls at once, an allowance that fills up again over the period.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Rate {

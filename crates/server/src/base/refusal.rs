@@ -37,6 +37,11 @@ impl Refusal {
         Self { retry_after: Some(wait), ..self }
     }
 
+    /// Whether the store or the archive is away, so that the same call will work later.
+    pub fn is_outage(&self) -> bool {
+        matches!(self.reason, ErrorReason::StoreUnavailable | ErrorReason::ArchiveUnavailable)
+    }
+
     /// Whether it is about a record that this replica cannot serve: a damaged one, or one that needs a newer replica.
     pub fn is_unreadable(&self) -> bool {
         matches!(self.reason, ErrorReason::CorruptData | ErrorReason::NewerFormat)

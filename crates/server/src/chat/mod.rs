@@ -3,7 +3,9 @@
 //! A message is stored in the table's transcript, whose record stays due until the message is also in the inbox of each
 //! player who was seated. Their streams of notices watch those inboxes.
 
+mod archived;
 mod inboxes;
+mod line;
 mod service;
 mod settings;
 mod stored;

@@ -8,15 +8,16 @@ use parlor_proto::v1::{self as pb, ErrorReason};
 use parlor_store::Store;
 
 use super::inboxes::Inboxes;
+use super::line::{Line, TRANSCRIPT};
 use super::settings::Settings;
 use super::stored::Message;
-use super::transcripts::{Line, PAGE, TRANSCRIPT, Transcripts};
+use super::transcripts::{PAGE, Transcripts};
 use crate::base::clock::{self, Millis};
 use crate::base::ids::{self, MatchId, PlayerId};
 use crate::base::refusal::{Refusal, Result, skip_unreadable};
 use crate::base::telemetry::background_error;
 use crate::base::text::{self, Lines};
-use crate::jobs::Jobs;
+use crate::jobs::{Jobs, LEASE};
 use crate::matches::model::Match;
 use crate::matches::{Attachment, Lookup, Matches};
 use crate::players::{Players, Profile};
@@ -68,19 +69,18 @@ impl Chat {
         // Before the answer, so that a reply cannot overtake it. If this fails, the transcript's job does it.
         self.deliver(&table).await.unwrap_or_else(|refusal| background_error("chat", refusal));
 
-        let stored = if is_new { None } else { self.transcripts.page(table.id, number - 1).await?.into_iter().next() };
-        Ok(stored
-            .filter(|line| line.number == number)
-            .map_or_else(|| message.shown(table.id, number), |line| line.shown(table.id)))
+        let stored = if is_new { None } else { self.transcripts.lines(table.id, number - 1, 1).await?.pop() };
+        Ok(stored.filter(|line| line.number == number).unwrap_or_else(|| Line::new(number, message)).shown(table.id))
     }
 
     pub async fn list(&self, reader: &Profile, request: &pb::ListChatRequest) -> Result<pb::ListChatResponse> {
-        let id = self.table_of(reader, &request.match_id).await?.id;
+        let table = self.table_of(reader, &request.match_id).await?;
         let (mut messages, mut after) = (Vec::new(), Some(request.after_number));
         while let Some(last) = after.filter(|_| messages.len() <= PAGE) {
-            let page = self.transcripts.page(id, last).await?;
+            let page = self.transcripts.lines(table.id, last, PAGE).await?;
             after = page.get(PAGE - 1).map(|line| line.number);
-            messages.extend(page.iter().filter(|line| is_for(line, reader)).map(|line| line.shown(id)));
+            let wanted = page.iter().filter(|line| is_for(line, reader) && !line.is_erased(&table));
+            messages.extend(wanted.map(|line| line.shown(table.id)));
         }
         let has_more = messages.len() > PAGE;
         messages.truncate(PAGE);
@@ -97,7 +97,8 @@ impl Chat {
         last: u32,
     ) -> Result<(Vec<pb::ChatMessage>, u32)> {
         const AT_ONCE: u32 = 16;
-        let (lines, last) = (self.transcripts.page(id, after).await?, last.min(after.saturating_add(AT_ONCE)));
+        let lines = self.transcripts.stored(id, after, AT_ONCE as usize).await?;
+        let last = last.min(after.saturating_add(AT_ONCE));
         let wanted = lines.iter().filter(|line| line.number <= last && is_for(line, reader));
         Ok((wanted.map(|line| line.shown(id)).collect(), last))
     }
@@ -117,7 +118,7 @@ impl Chat {
     /// Puts the messages that wait into their audience's inboxes.
     async fn deliver(&self, table: &Match) -> Result<()> {
         let transcript = self.transcripts.read(table.id).await?.value.unwrap_or_default();
-        let lines = self.transcripts.page(table.id, transcript.delivered).await?;
+        let lines = self.transcripts.stored(table.id, transcript.delivered, PAGE).await?;
         let (mut authors, mut numbers) = (BTreeSet::new(), BTreeMap::new());
         for Line { number, message, .. } in &lines {
             authors.extend(PlayerId::from_bytes(&message.author));
@@ -131,7 +132,10 @@ impl Chat {
         try_join_all(numbers.into_iter().map(add)).await?;
 
         let done = lines.get(PAGE - 1).map_or(transcript.requests.len() as u32, |line| line.number);
-        let idle_until = self.matches.repository.expiry(table).max(clock::now()) + ORPHAN_CHECK_AFTER;
+        let idle_until = match &self.matches.repository.archive {
+            Some(archive) if table.is_over() => clock::now() + archive.after.max(LEASE),
+            _ => self.matches.repository.expiry(table).max(clock::now()) + ORPHAN_CHECK_AFTER,
+        };
         self.transcripts.mark_delivered(table.id, done, idle_until).await
     }
 
@@ -143,17 +147,22 @@ impl Chat {
 
     /// What is stored is looked after even where chat is off.
     pub fn register(self: &Arc<Self>, jobs: &mut Jobs) {
-        jobs.on(TRANSCRIPT, "chat", self, |this, id| async move {
-            match this.matches.repository.find(MatchId(id)).await? {
-                Some(table) => this.deliver(&table).await,
-                None => this.transcripts.delete(MatchId(id)).await,
-            }
-        });
+        jobs.on(TRANSCRIPT, "chat", self, |this, id| async move { this.attend(MatchId(id)).await });
         self.inboxes.register(jobs);
+    }
+
+    /// Delivers what waits, and has the chat follow its match: to the archive, or out of existence.
+    async fn attend(&self, id: MatchId) -> Result<()> {
+        if let Some(table) = self.matches.repository.find_stored(id).await? {
+            return self.deliver(&table).await;
+        }
+        let Some(table) = self.matches.repository.find(id).await? else { return self.transcripts.delete(id).await };
+        self.deliver(&table).await?;
+        self.transcripts.archive(&table).await
     }
 }
 
 fn is_for(line: &Line, reader: &Profile) -> bool {
-    let is_blocked = PlayerId::from_bytes(&line.message.author).is_some_and(|author| reader.blocks(author));
+    let is_blocked = line.author().is_some_and(|author| reader.blocks(author));
     !is_blocked && line.message.audience.iter().any(|id| id == reader.id.as_bytes())
 }

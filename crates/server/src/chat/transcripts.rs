@@ -3,106 +3,120 @@
 
 use std::sync::Arc;
 
-use bytes::{Buf, Bytes};
+use bytes::Bytes;
 use parlor_proto::v1::{self as pb, ErrorReason};
 use parlor_store::{Commit, Due, IndexEntry, Key, Outcome, Store};
 
+use super::archived::{ArchivedChats, Whole};
+use super::line::{Line, TRANSCRIPT};
 use super::stored::{Author, Message, Transcript};
+use crate::archive::Archive;
 use crate::base::clock::{self, Millis};
-use crate::base::format::{self, UnknownFields};
-use crate::base::ids::{Kind, MatchId, PlayerId};
+use crate::base::ids::{MatchId, PlayerId};
 use crate::base::locks::KeyLocks;
 use crate::base::records::{self, Attempts, Loaded};
 use crate::base::refusal::{Refusal, Result};
 use crate::jobs::LEASE;
 use crate::matches::Attachment;
+use crate::matches::model::Match;
 
-pub(super) const TRANSCRIPT: Kind = Kind('c');
 pub(super) const PAGE: usize = 200;
 
 const MAX_PER_AUTHOR: u32 = 1_000;
 const MAX_PER_TABLE: usize = 4_000;
 
-/// A stored message.
-pub(super) struct Line {
-    pub number: u32,
-    pub message: Message,
-    member: Bytes,
-}
-
-impl Line {
-    pub fn shown(&self, id: MatchId) -> pb::ChatMessage {
-        self.message.shown(id, self.number)
-    }
-}
-
-impl Message {
-    pub(super) fn shown(&self, id: MatchId, number: u32) -> pb::ChatMessage {
-        pb::ChatMessage {
-            number,
-            player_id: PlayerId::from_bytes(&self.author).map(|id| id.to_string()).unwrap_or_default(),
-            text: self.text.clone(),
-            time: Some(clock::timestamp(self.time)),
-            match_id: id.to_string(),
-        }
-    }
-}
-
 pub(crate) struct Transcripts {
     store: Arc<dyn Store>,
+    archived: Option<ArchivedChats>,
     locks: KeyLocks,
 }
 
 impl Transcripts {
-    pub fn new(store: Arc<dyn Store>) -> Self {
-        Self { store, locks: KeyLocks::new() }
+    pub fn new(store: Arc<dyn Store>, archive: Option<Arc<Archive>>) -> Self {
+        Self { store, archived: archive.map(ArchivedChats), locks: KeyLocks::new() }
     }
 
     pub(super) async fn read(&self, id: MatchId) -> Result<Loaded<Transcript>> {
         Loaded::read(&*self.store, key(id)).await
     }
 
-    /// Up to a page of the messages after number `after`.
-    pub(super) async fn page(&self, id: MatchId, after: u32) -> Result<Vec<Line>> {
+    /// Up to `limit` of the messages after number `after`, as far as they are in the store.
+    pub(super) async fn stored(&self, id: MatchId, after: u32, limit: usize) -> Result<Vec<Line>> {
         let first = after.saturating_add(1).to_be_bytes();
-        let read = |member: Bytes| {
-            let mut rest = member.clone();
-            let number = rest.try_get_u32().map_err(|_| Refusal::corrupt(key(id)))?;
-            Ok(Line { number, message: format::decode(&key(id), &rest)?, member })
-        };
-        self.store.range(id.partition(), &index(id), &first, PAGE).await?.into_iter().map(read).collect()
+        Line::read_all(id, self.store.range(id.partition(), &index(id), &first, limit).await?)
     }
 
-    async fn lines_where(&self, id: MatchId, wanted: impl Fn(&Message) -> bool) -> Result<Vec<Line>> {
-        let (mut found, mut after) = (Vec::new(), Some(0));
-        while let Some(last) = after {
-            let page = self.page(id, last).await?;
-            after = page.get(PAGE - 1).map(|line| line.number);
-            found.extend(page.into_iter().filter(|line| wanted(&line.message)));
+    /// Like [`Self::stored`], wherever they are.
+    pub(super) async fn lines(&self, id: MatchId, after: u32, limit: usize) -> Result<Vec<Line>> {
+        let lines = self.stored(id, after, limit).await?;
+        if !lines.is_empty() {
+            return Ok(lines);
         }
-        Ok(found)
+        Ok(self.in_archive(id).await?.lines.into_iter().filter(|line| line.number > after).take(limit).collect())
     }
 
-    /// All that was said at a table, or all that one `author` said, whoever it was for.
-    pub async fn all(&self, id: MatchId, author: Option<PlayerId>) -> Result<Vec<pb::ChatMessage>> {
-        let lines = self.lines_where(id, |message| author.is_none_or(|author| message.author == author.as_bytes()));
-        Ok(lines.await?.iter().map(|line| line.shown(id)).collect())
+    /// The archive, if the match has left the store. Before that, it has none of its chat.
+    async fn archive_of(&self, id: MatchId) -> Result<Option<&ArchivedChats>> {
+        let has_left = self.archived.is_some() && self.store.read(&id.key()).await?.is_none();
+        Ok(self.archived.as_ref().filter(|_| has_left))
+    }
+
+    async fn in_archive(&self, id: MatchId) -> Result<Whole> {
+        let Some(archived) = self.archive_of(id).await? else { return Ok(Whole::default()) };
+        archived.read(id).await
+    }
+
+    /// All that was said at a table, whoever it was for.
+    pub async fn all(&self, table: &Match) -> Result<Vec<pb::ChatMessage>> {
+        let lines = self.lines(table.id, 0, MAX_PER_TABLE).await?;
+        Ok(lines.iter().filter(|line| !line.is_erased(table)).map(|line| line.shown(table.id)).collect())
+    }
+
+    pub async fn said_by(&self, id: MatchId, author: PlayerId) -> Result<Vec<pb::ChatMessage>> {
+        let lines = self.lines(id, 0, MAX_PER_TABLE).await?;
+        Ok(lines.iter().filter(|line| line.author() == Some(author)).map(|line| line.shown(id)).collect())
     }
 
     /// Stores a message, unless one with this `request` is stored. Gives its number, and whether it is new.
     pub(super) async fn append(&self, id: MatchId, request: u64, message: &Message) -> Result<(u32, bool)> {
-        let _lock = self.locks.lock(&key(id)).await;
-        records::update(&*self.store, &key(id), |loaded: &mut Loaded<Transcript>| {
-            let mut transcript = loaded.value.take().unwrap_or_default();
+        let (_lock, mut attempts) = (self.locks.lock(&key(id)).await, Attempts::default());
+        loop {
+            let mut loaded = self.read(id).await?;
+            let Whole { mut transcript, mut lines, .. } = match loaded.value.take() {
+                Some(transcript) => Whole { transcript, ..Whole::default() },
+                None => self.in_archive(id).await?,
+            };
             if let Some(place) = transcript.requests.iter().position(|&earlier| earlier == request) {
-                return Ok((None, (place as u32 + 1, false)));
+                return Ok((place as u32 + 1, false));
             }
             let number = transcript.add(request, &message.author)?;
-            let member = [&number.to_be_bytes()[..], &format::encode(message, &UnknownFields::default())].concat();
-            let (index, due) = (vec![entry(id, member.into())], Due::At(clock::now() + LEASE));
-            Ok((Some(Commit { index, due, ..loaded.put(&transcript) }), (number, true)))
-        })
-        .await
+            lines.push(Line::new(number, message.clone()));
+            let commit =
+                Commit { index: entries(id, &lines), due: Due::At(clock::now() + LEASE), ..loaded.put(&transcript) };
+            if self.store.commit(commit).await? == Outcome::Committed {
+                return Ok((number, true));
+            }
+            attempts.after_conflict().await?;
+        }
+    }
+
+    /// Moves the chat of an archived match to the archive. After a conflict it just comes due again.
+    pub(super) async fn archive(&self, table: &Match) -> Result<()> {
+        let Some(archived) = &self.archived else { return Ok(()) };
+        // In this order, so that a slow run cannot undo a later one.
+        let (old, mut loaded) = (archived.read(table.id).await?, self.read(table.id).await?);
+        let Some(transcript) = loaded.value.take().filter(|it| it.delivered as usize == it.requests.len()) else {
+            return Ok(());
+        };
+        let mut lines = self.stored(table.id, 0, MAX_PER_TABLE).await?;
+        let unindex = entries(table.id, &lines);
+        lines.retain(|line| !line.is_erased(table));
+        // A store that was restored from a backup may have less.
+        let is_behind = transcript.requests.len() < old.transcript.requests.len();
+        if is_behind || archived.save(table.id, Whole { version: old.version, transcript, lines }).await? {
+            let _ = self.store.commit(Commit { unindex, ..loaded.delete() }).await?;
+        }
+        Ok(())
     }
 
     /// Notes that the messages up to `number` are delivered. If those are all, the record is next due at `idle_until`.
@@ -127,17 +141,27 @@ impl Attachment for Transcripts {
             let mut loaded = self.read(id).await?;
             let mut transcript = loaded.value.take().unwrap_or_default();
             if transcript.authors.extract_if(.., |author| author.player == player.as_bytes()).count() == 0 {
-                return Ok(());
+                break;
             }
-            let lines = self.lines_where(id, |message| message.author == player.as_bytes()).await?;
-            let unindex = lines.into_iter().map(|line| entry(id, line.member)).collect();
-            if self.store.commit(Commit { unindex, cleanup: true, ..loaded.put(&transcript) }).await?
-                == Outcome::Committed
-            {
-                return Ok(());
+            let mut lines = self.stored(id, 0, MAX_PER_TABLE).await?;
+            lines.retain(|line| line.author() == Some(player));
+            let commit = Commit { unindex: entries(id, &lines), cleanup: true, ..loaded.put(&transcript) };
+            if self.store.commit(commit).await? == Outcome::Committed {
+                break;
             }
             attempts.after_conflict().await?;
         }
+        let Some(archived) = self.archive_of(id).await? else { return Ok(()) };
+        archived.forget(id, player).await
+    }
+
+    async fn follow(&self, id: MatchId) -> Result<()> {
+        records::update(&*self.store, &key(id), |loaded: &mut Loaded<Transcript>| {
+            let soon =
+                |transcript| Commit { due: Due::At(clock::now() + LEASE), cleanup: true, ..loaded.put(transcript) };
+            Ok((loaded.value.as_ref().map(soon), ()))
+        })
+        .await
     }
 
     /// The record goes with the last page of messages.
@@ -184,7 +208,10 @@ fn index(id: MatchId) -> String {
     format!("chat:{id}")
 }
 
-/// A member is a message's number and then the message. That is part of the stored format.
+fn entries(id: MatchId, lines: &[Line]) -> Vec<IndexEntry> {
+    lines.iter().map(|line| entry(id, line.member.clone())).collect()
+}
+
 fn entry(id: MatchId, member: Bytes) -> IndexEntry {
     IndexEntry { index: index(id), member }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use futures_util::stream::BoxStream;
+use futures_util::{StreamExt, TryStreamExt};
 use parlor_proto::admin::v1 as pb;
 use parlor_proto::admin::v1::admin_service_server::AdminService;
 use tonic::{Request, Response, Status};
@@ -113,5 +115,12 @@ impl AdminService for AdminApi {
     ) -> Answer<pb::ListAuditEntriesResponse> {
         let (_, request) = open(request)?;
         Ok(Response::new(self.0.admin.audit.list(&request).await?))
+    }
+
+    type BackupStream = BoxStream<'static, Result<pb::BackupResponse, Status>>;
+
+    async fn backup(&self, request: Request<pb::BackupRequest>) -> Answer<Self::BackupStream> {
+        let (key, _) = open(request)?;
+        Ok(Response::new(self.0.admin.backups.take(&key).await?.map_err(Status::from).boxed()))
     }
 }

@@ -48,7 +48,7 @@ pub(crate) struct Network {
     #[arg(long, env = "PARLOR_DRAIN_PAUSE", value_name = "DURATION", default_value = "5s", value_parser = duration)]
     pub drain_pause: Duration,
 
-    /// Ask a client to reconnect after this long, give or take a tenth, so that new replicas get load. 0 is never
+    /// Ask a client of --listen to reconnect after this long, give or take a tenth, so that new replicas get load. 0 is never
     #[arg(long, env = "PARLOR_MAX_CONNECTION_AGE", value_name = "DURATION", default_value = "30m")]
     #[arg(value_parser = duration)]
     pub max_connection_age: Duration,

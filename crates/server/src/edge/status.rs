@@ -65,7 +65,9 @@ fn code(reason: ErrorReason) -> Code {
         RateLimited | TooManyMatches | TooManyStreams | Overloaded | LimitReached | MessageTooLarge => {
             Code::ResourceExhausted
         }
-        StoreUnavailable | StoreFull | Draining | NewerFormat | IssuerUnavailable => Code::Unavailable,
+        StoreUnavailable | StoreFull | Draining | NewerFormat | IssuerUnavailable | ArchiveUnavailable => {
+            Code::Unavailable
+        }
         CallTimedOut => Code::DeadlineExceeded,
         CorruptData => Code::DataLoss,
         Internal | Unspecified => Code::Internal,

@@ -1,5 +1,6 @@
-//! What a `request_id` led to. A created match takes its id from it, so that takes no record. A quick match may lead to
-//! someone else's table, so it is written down.
+//! What a `request_id` led to. A new match takes its id from it, so that takes no record. It is written down for a quick
+//! match, which may lead to someone else's table, and wherever there is an archive: an id must not be used twice there,
+//! and opening a table must not wait to ask.
 
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use parlor_store::{Commit, Due, Key, Store};
 use uuid::Uuid;
 
 use super::stored::IdempotencyKey;
-use crate::base::clock;
+use crate::base::clock::{self, Millis};
 use crate::base::ids::{self, Kind, MatchId, PlayerId};
 use crate::base::records::{self, Loaded};
 use crate::base::refusal::Result;
@@ -18,9 +19,12 @@ use crate::matches::model::Match;
 
 const KIND: Kind = Kind('t');
 
-/// One player's `request_id`.
+/// With an archive, a key is kept this long, and for as long as its match is not over.
+const LIFE: Millis = 24 * 60 * 60_000;
+
+/// A `request_id` of one player's, or of the backend's.
 #[derive(Clone, Copy)]
-pub(super) struct RequestId(Uuid);
+pub(crate) struct RequestId(Uuid);
 
 impl RequestId {
     pub fn new(player: PlayerId, given: &str) -> Result<Option<Self>> {
@@ -28,7 +32,12 @@ impl RequestId {
         Ok((!given.is_empty()).then(|| Self(ids::derive("request", &[player.as_bytes(), given.as_bytes()]))))
     }
 
-    pub fn match_id(self) -> MatchId {
+    pub fn of_backend(given: &str) -> Result<Option<Self>> {
+        text::check_size("request_id", given, text::MAX_REQUEST_ID)?;
+        Ok((!given.is_empty()).then(|| Self(ids::derive("arranged match", &[given.as_bytes()]))))
+    }
+
+    fn match_id(self) -> MatchId {
         MatchId(self.0)
     }
 
@@ -37,35 +46,52 @@ impl RequestId {
     }
 }
 
-pub(super) struct IdempotencyKeys {
+pub(crate) struct IdempotencyKeys {
     pub store: Arc<dyn Store>,
     pub repository: Arc<Repository>,
 }
 
 impl IdempotencyKeys {
-    /// The match at which an earlier call with this id seated the player.
-    pub async fn answered(&self, request_id: Option<RequestId>, player: PlayerId) -> Result<Option<Arc<Match>>> {
+    /// The match that an earlier call with this id led to.
+    pub async fn find(&self, request_id: Option<RequestId>) -> Result<Option<Arc<Match>>> {
         let Some(request_id) = request_id else { return Ok(None) };
-        let id = self.sent_to(request_id).await?.unwrap_or(request_id.match_id());
-        Ok(self.repository.find(id).await?.filter(|table| table.participant(player).is_some()))
+        let key = Loaded::<IdempotencyKey>::read(&*self.store, request_id.key()).await?.value;
+        match key.and_then(|key| MatchId::from_bytes(&key.match_id)) {
+            Some(id) => self.repository.find(id).await,
+            None => self.repository.find_if_reachable(request_id.match_id()).await,
+        }
     }
 
-    async fn sent_to(&self, request_id: RequestId) -> Result<Option<MatchId>> {
-        let record = Loaded::<IdempotencyKey>::read(&*self.store, request_id.key()).await?.value;
-        Ok(record.and_then(|record| MatchId::from_bytes(&record.match_id)))
+    /// The match at which an earlier call with this id seated the player.
+    pub async fn answered(&self, request_id: Option<RequestId>, player: PlayerId) -> Result<Option<Arc<Match>>> {
+        Ok(self.find(request_id).await?.filter(|table| table.participant(player).is_some()))
+    }
+
+    /// The id for a new match, which is the same for all calls with this `request_id`.
+    pub async fn new_match(&self, request_id: Option<RequestId>) -> Result<MatchId> {
+        match request_id {
+            None => Ok(MatchId::random()),
+            Some(request_id) if self.repository.archive.is_none() => Ok(request_id.match_id()),
+            Some(request_id) => self.send_to(request_id, MatchId::random(), &[]).await,
+        }
     }
 
     /// The table that all calls with this id go to: the one written down unless it is among `refused`, else `offer`.
     pub async fn send_to(&self, request_id: RequestId, offer: MatchId, refused: &[MatchId]) -> Result<MatchId> {
-        let due = Due::At(clock::now() + self.repository.policy.ended_retention);
+        let key = IdempotencyKey { match_id: offer.to_bytes(), time: clock::now() };
         records::update(&*self.store, &request_id.key(), |loaded: &mut Loaded<IdempotencyKey>| {
             let noted = loaded.value.as_ref().and_then(|record| MatchId::from_bytes(&record.match_id));
             Ok(match noted.filter(|noted| !refused.contains(noted)) {
                 Some(noted) => (None, noted),
-                None => (Some(Commit { due, ..loaded.put(&IdempotencyKey { match_id: offer.to_bytes() }) }), offer),
+                None => (Some(Commit { due: Due::At(key.time + self.life()), ..loaded.put(&key) }), offer),
             })
         })
         .await
+    }
+
+    fn life(&self) -> Millis {
+        let retention = self.repository.policy.ended_retention;
+        if self.repository.archive.is_some() { retention.min(LIFE) } else { retention }
     }
 
     pub fn register(self: &Arc<Self>, jobs: &mut Jobs) {
@@ -73,20 +99,24 @@ impl IdempotencyKeys {
         jobs.retention(KIND, "ended", self.repository.policy.ended_retention);
     }
 
-    /// Deletes a key whose match is gone, or else looks again when the match may be.
+    /// Deletes a key that has served its time, or else looks again when it may have. A conflict leaves it due.
     async fn expire(&self, request_id: RequestId) -> Result<()> {
-        let table = match self.sent_to(request_id).await? {
-            Some(id) => self.repository.find(id).await?,
+        let (loaded, now) = (Loaded::<IdempotencyKey>::read(&*self.store, request_id.key()).await?, clock::now());
+        let mut key = loaded.value.clone().unwrap_or_default();
+        let table = match MatchId::from_bytes(&key.match_id) {
+            Some(id) => self.repository.find_stored(id).await?,
             None => None,
         };
-        let due = table.map(|table| match table.is_over() {
-            true => self.repository.expiry(&table).max(clock::now()) + 1_000,
-            false => clock::now() + self.repository.policy.ended_retention,
-        });
-        records::update(&*self.store, &request_id.key(), |loaded: &mut Loaded<IdempotencyKey>| {
-            let keep = |(record, due)| Commit { due: Due::At(due), cleanup: true, ..loaded.put(record) };
-            Ok((Some(loaded.value.as_ref().zip(due).map_or_else(|| loaded.delete(), keep)), ()))
-        })
-        .await
+        key.time = if key.time == 0 { now } else { key.time };
+        let due = match table {
+            Some(table) if !table.is_over() => Some(now + self.life()),
+            _ if self.repository.archive.is_some() => Some(key.time + self.life()).filter(|&end| end > now),
+            table => table.map(|table| self.repository.expiry(&table).max(now) + 1_000),
+        };
+        let commit = match due.filter(|_| loaded.value.is_some()) {
+            Some(due) => Commit { due: Due::At(due), cleanup: true, ..loaded.put(&key) },
+            None => loaded.delete(),
+        };
+        Ok(self.store.commit(commit).await.map(drop)?)
     }
 }

@@ -11,6 +11,7 @@ use parlor_store::Store;
 use tokio::sync::Semaphore;
 
 use super::friends_tables::FriendsTables;
+use crate::archive::OfPlayer;
 use crate::base::cache::{Cache, LISTING_TTL};
 use crate::base::clock::{self, millis};
 use crate::base::ids::{MatchId, PlayerId};
@@ -117,7 +118,11 @@ impl Listings {
         let indexes: Vec<_> =
             query.caller.filter(|_| query.history).map(Index::Left).into_iter().chain([index]).collect();
         let names: Vec<_> = query.games.iter().flat_map(|game| indexes.iter().map(|index| index.name(game))).collect();
-        let chunks = try_join_all(names.into_iter().map(|name| self.chunk(index, name, after))).await?;
+        let mut chunks = try_join_all(names.into_iter().map(|name| self.chunk(index, name, after))).await?;
+        if let Index::Mine(player) = index {
+            let of = OfPlayer { player, games: &query.games, with_left: query.history };
+            chunks.push(self.matches.repository.archived_of(of, after, CHUNK).await?.into());
+        }
         let horizon = chunks.iter().filter_map(|chunk| chunk.get(CHUNK - 1)).min().cloned();
         Ok((chunks.iter().flat_map(|chunk| chunk.iter().cloned()).collect(), horizon))
     }
@@ -168,7 +173,12 @@ impl Listings {
 
     async fn listed(&self, query: &Query, cursor: &[u8], source: Source) -> Result<Option<pb::Match>> {
         let Some(id) = index::match_at(cursor) else { return Ok(None) };
-        let read = async { skip_unreadable(self.matches.repository.find(id).await) };
+        let read = async {
+            skip_unreadable(match query.index {
+                Some(Index::Mine(_)) => self.matches.repository.find(id).await,
+                _ => self.matches.repository.find_stored(id).await,
+            })
+        };
         let table = if source == Source::Cache { self.tables.get(id, read).await? } else { read.await? };
         Ok(table.filter(|table| query.shows(table)).map(|table| views::summary(&table, query.caller)))
     }

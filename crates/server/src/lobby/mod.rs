@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use parlor_store::Store;
 
-use self::idempotency::IdempotencyKeys;
+pub(crate) use self::idempotency::{IdempotencyKeys, RequestId};
 use self::listing::Listings;
 use self::quick_match::QuickMatch;
 use self::rematch::Rematches;
@@ -32,6 +32,7 @@ use crate::presence::Presence;
 
 pub(crate) struct Lobby {
     pub client_tables: ClientTables,
+    pub keys: Arc<IdempotencyKeys>,
     pub tables: Tables,
     pub quick_match: Arc<QuickMatch>,
     pub listings: Listings,
@@ -51,6 +52,7 @@ impl Lobby {
         let keys = Arc::new(IdempotencyKeys { store: store(), repository: matches().repository.clone() });
         Self {
             client_tables,
+            keys: keys.clone(),
             tables: Tables { games: games(), matches: matches(), keys: keys.clone(), client_tables },
             quick_match: Arc::new(QuickMatch {
                 store: store(),
@@ -74,6 +76,6 @@ impl Lobby {
 
     pub fn register(&self, jobs: &mut Jobs) {
         self.quick_match.register(jobs);
-        self.quick_match.keys.register(jobs);
+        self.keys.register(jobs);
     }
 }

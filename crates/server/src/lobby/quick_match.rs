@@ -67,13 +67,19 @@ impl QuickMatch {
             });
             let place = place.await?;
             let mut id = place.table;
-            if place.again && skip_unreadable(self.matches.repository.find(id).await)?.is_some_and(|t| !t.is_waiting())
+            if place.again
+                && skip_unreadable(self.matches.repository.find_stored(id).await)?.is_some_and(|t| !t.is_waiting())
             {
                 refused.push(id);
                 continue;
             }
             if let Some(request_id) = request_id {
                 id = self.keys.send_to(request_id, id, &refused).await?;
+            }
+            // An offer can outlast its table's stay in the store, and must not open that again.
+            if id != fresh && skip_unreadable(self.matches.repository.has_moved(id).await)? {
+                refused.push(id);
+                continue;
             }
             match self.matches.commands.seat(id, Some(&spec), joiner.clone()).await {
                 Err(refusal) if is_closed(&refusal) => refused.push(id),
@@ -224,6 +230,7 @@ fn queue_of(game_id: &str, seats: usize, settings: &pb::TableSettings, options: 
 
 /// Whether a table that the queue offered has turned out to take nobody.
 fn is_closed(refusal: &Refusal) -> bool {
-    use ErrorReason::{LimitReached, MatchFull, MatchNotFound, MatchOver};
-    refusal.is_unreadable() || matches!(refusal.reason, MatchFull | MatchOver | MatchNotFound | LimitReached)
+    use ErrorReason::{ArchiveUnavailable, LimitReached, MatchFull, MatchNotFound, MatchOver};
+    refusal.is_unreadable()
+        || matches!(refusal.reason, MatchFull | MatchOver | MatchNotFound | ArchiveUnavailable | LimitReached)
 }

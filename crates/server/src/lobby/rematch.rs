@@ -32,7 +32,12 @@ impl Rematches {
         let joiner = joiner(caller, &old.rules, request.entropy)?;
         let mut id = MatchId(ids::derive("rematch", &[old.id.as_bytes()]));
         for _ in 0..MAX_OFFERS {
-            let seated = match self.matches.repository.find(id).await? {
+            // Without a link, no rematch has been played, so the archive can have none but offers that lapsed.
+            let found = match old.successor() {
+                None => self.matches.repository.find_if_reachable(id).await?,
+                Some(_) => self.matches.repository.find(id).await?,
+            };
+            let seated = match found {
                 None => self.matches.commands.seat(id, Some(&self.spec(caller, &old).await?), joiner.clone()).await,
                 Some(table) if has_lapsed(&table) => Ok(table),
                 Some(table) => {

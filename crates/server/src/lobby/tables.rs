@@ -6,7 +6,6 @@ use parlor_proto::v1 as pb;
 
 use super::idempotency::{IdempotencyKeys, RequestId};
 use super::settings::ClientTables;
-use crate::base::ids::MatchId;
 use crate::base::refusal::Result;
 use crate::games::{GameVersion, Games};
 use crate::matches::model::{Match, TableSpec};
@@ -31,7 +30,7 @@ impl Tables {
         if let Some(table) = self.keys.answered(request_id, caller.id).await? {
             return Ok(table);
         }
-        let id = request_id.map_or_else(MatchId::random, RequestId::match_id);
+        let id = self.keys.new_match(request_id).await?;
         self.matches.commands.seat(id, Some(&spec), joiner).await
     }
 }

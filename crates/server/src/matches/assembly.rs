@@ -6,6 +6,7 @@ use std::time::Duration;
 use parlor_store::Store;
 
 use super::access::Access;
+use super::archiving::{Archiver, Erasures, Mover};
 use super::bots::Bots;
 use super::commands::Commands;
 use super::erasure::Eraser;
@@ -18,6 +19,8 @@ use super::open_matches::OpenMatches;
 use super::repository::Repository;
 use super::settings::Settings;
 use super::stream::Streams;
+use crate::archive::Archive;
+use crate::base::clock::Millis;
 use crate::base::ids::{Kind, MatchId};
 use crate::base::refusal::Result;
 use crate::games::Games;
@@ -31,8 +34,9 @@ pub(crate) trait TableKeeper: Send + Sync {
     async fn attend(&self, table: &Match) -> Result<()>;
 }
 
-/// What the features above this one take from a match's follow-ups.
+/// What becomes of a match elsewhere: what the features above this one take from its follow-ups, and its archive.
 pub(crate) struct Hooks {
+    pub archive: Option<Arc<Archive>>,
     pub interests: Interests,
     pub announcer: Arc<dyn Announcer>,
     pub attachment: Arc<dyn Attachment>,
@@ -48,7 +52,9 @@ pub(crate) struct Matches {
     pub exports: Exports,
     pub inspections: Inspections,
     pub eraser: Arc<Eraser>,
+    pub archiver: Option<Arc<Archiver>>,
     pub heartbeat: Duration,
+    erasures: Option<Arc<Erasures>>,
 }
 
 impl Matches {
@@ -59,10 +65,15 @@ impl Matches {
         uptime: &Arc<Uptime>,
         presence: &Arc<Presence>,
         settings: &Settings,
-        Hooks { interests, announcer, attachment }: Hooks,
+        Hooks { archive, interests, announcer, attachment }: Hooks,
     ) -> Self {
-        let repository =
-            Arc::new(Repository::new(store.clone(), games.clone(), uptime.clone(), settings.policy(interests)));
+        let repository = Arc::new(Repository::new(
+            store.clone(),
+            archive.clone(),
+            games.clone(),
+            uptime.clone(),
+            settings.policy(interests),
+        ));
         let open_matches = Arc::new(OpenMatches::new(store.clone(), repository.clone(), settings.max_open_matches));
         let access = Arc::new(Access { repository: repository.clone(), players: players.clone() });
         let follow_ups = FollowUps {
@@ -70,11 +81,24 @@ impl Matches {
             open_matches: open_matches.clone(),
             players: players.clone(),
             announcer,
-            attachment,
+            attachment: attachment.clone(),
         };
         let bots = Arc::new(Bots::new(repository.clone(), follow_ups.clone(), settings.bot_threads()));
         let commands = Arc::new(Commands::new(access.clone(), follow_ups, bots));
-        let eraser = Eraser::new(store.clone(), games.clone(), open_matches.clone(), commands.clone());
+        let erasures = archive.clone().map(|archive| {
+            Arc::new(Erasures {
+                store: store.clone(),
+                archive,
+                commands: commands.clone(),
+                attachment: attachment.clone(),
+            })
+        });
+        let archiver = archive.map(|archive| {
+            let (store, repository, players) = (store.clone(), repository.clone(), players.clone());
+            Arc::new(Archiver::new(Mover { store, archive, repository, players, attachment }))
+        });
+        let eraser =
+            Eraser::new(store.clone(), games.clone(), open_matches.clone(), commands.clone(), erasures.clone());
         Self {
             invitations: Invitations {
                 access: access.clone(),
@@ -86,6 +110,8 @@ impl Matches {
             inspections: Inspections::new(repository.clone()),
             eraser: Arc::new(eraser),
             heartbeat: settings.heartbeat,
+            archiver,
+            erasures,
             repository,
             open_matches,
             access,
@@ -106,6 +132,9 @@ impl Matches {
         jobs.retention(Kind::MATCH, "waiting", policy.waiting_retention);
         jobs.retention(Kind::MATCH, "idle", policy.idle_retention);
         jobs.retention(Kind::MATCH, "ended", policy.ended_retention);
+        // Turning the archive on thus has every match ticked, which queues those that ended before.
+        jobs.retention(Kind::MATCH, "archive", if self.archiver.is_some() { 0 } else { Millis::MAX });
         self.open_matches.register(jobs);
+        self.erasures.iter().for_each(|erasures| erasures.register(jobs));
     }
 }

@@ -7,6 +7,7 @@ use futures_util::future::join_all;
 use parlor_proto::v1::ErrorReason;
 use parlor_store::Store;
 
+use super::archiving::Erasures;
 use super::commands::Commands;
 use super::index::{self, Index};
 use super::model::Command;
@@ -23,6 +24,7 @@ pub(crate) struct Eraser {
     games: Arc<Games>,
     open_matches: Arc<OpenMatches>,
     commands: Arc<Commands>,
+    archived: Option<Arc<Erasures>>,
 }
 
 #[async_trait::async_trait]
@@ -54,6 +56,10 @@ impl Unseat for Eraser {
                 after = last.clone();
             }
         }
+        // Last, so that a match which has slipped past this sweep is in the archive by then.
+        if let Some(archived) = &self.archived {
+            archived.begin(player).await?;
+        }
         Ok(complete)
     }
 }
@@ -64,8 +70,9 @@ impl Eraser {
         games: Arc<Games>,
         open_matches: Arc<OpenMatches>,
         commands: Arc<Commands>,
+        archived: Option<Arc<Erasures>>,
     ) -> Self {
-        Self { store, games, open_matches, commands }
+        Self { store, games, open_matches, commands, archived }
     }
 
     async fn run_in(&self, ids: Vec<MatchId>, command: Command) -> Result<bool> {
@@ -77,12 +84,13 @@ impl Eraser {
     }
 }
 
-/// Passes over a record that is gone, has no seat of the player or cannot be read, and notes if a newer replica could read it.
+/// Passes over a record that has left the store, has no seat of the player or cannot be read, and notes if a newer replica
+/// could read it.
 fn go_around<T: Default>(result: Result<T>, complete: &mut bool) -> Result<T> {
     let reason = result.as_ref().err().map(|refusal| refusal.reason);
     *complete &= reason != Some(ErrorReason::NewerFormat);
     match reason {
-        Some(ErrorReason::MatchNotFound | ErrorReason::NotSeated) => Ok(T::default()),
+        Some(ErrorReason::MatchNotFound | ErrorReason::NotSeated | ErrorReason::ArchiveUnavailable) => Ok(T::default()),
         _ => skip_unreadable(result),
     }
 }

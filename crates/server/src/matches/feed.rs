@@ -145,7 +145,7 @@ impl Feeds {
                 match Box::pin(feed.catch_up()).await {
                     Ok(true) => feed.unsure.notified().await,
                     Ok(false) => {}
-                    Err(refusal) if refusal.reason == ErrorReason::StoreUnavailable => {
+                    Err(refusal) if refusal.is_outage() => {
                         background_error("feed", refusal);
                         tokio::time::sleep(RETRY).await;
                     }

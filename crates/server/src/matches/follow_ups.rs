@@ -25,13 +25,15 @@ pub(crate) trait Announcer: Send + Sync {
     async fn announce(&self, table: &Match, announcement: Announcement) -> Result<()>;
 }
 
-/// What another feature keeps beside a match. Both calls are repeated until they succeed.
+/// What another feature keeps beside a match. Each call is repeated until it succeeds.
 #[async_trait::async_trait]
 pub(crate) trait Attachment: Send + Sync {
     /// Erases what it holds of a deleted player.
     async fn forget(&self, id: MatchId, player: PlayerId) -> Result<()>;
     /// Deletes all of it, as the match is about to go.
     async fn delete(&self, id: MatchId) -> Result<()>;
+    /// Has it follow the match, which is about to leave the store for the archive.
+    async fn follow(&self, id: MatchId) -> Result<()>;
 }
 
 #[derive(Clone)]
@@ -137,7 +139,7 @@ impl FollowUps {
 
 /// Passes over a record that is gone or damaged, as trying again would not help. One in a newer format is different:
 /// its step stays in the outbox, for a newer replica.
-fn unless_lost<T: Default>(result: Result<T>) -> Result<T> {
+pub(super) fn unless_lost<T: Default>(result: Result<T>) -> Result<T> {
     match result.as_ref().map_err(|refusal| refusal.reason) {
         Err(ErrorReason::MatchNotFound) => Ok(T::default()),
         Err(ErrorReason::CorruptData) => skip_unreadable(result),

@@ -14,6 +14,9 @@ pub(super) const CODES: &str = "codes";
 /// The joinable and watchable tables for friends, of every game. In the match's partition.
 pub(crate) const FOR_FRIENDS: &str = "for-friends";
 
+/// The ended matches that are to move to the archive, by the time of their end. In the match's partition.
+pub(super) const FOR_ARCHIVE: &str = "for-archive";
+
 /// The states that a match can be in.
 pub(crate) const STATES: [pb::MatchState; 4] =
     [pb::MatchState::Waiting, pb::MatchState::Running, pb::MatchState::Finished, pb::MatchState::Aborted];
@@ -124,9 +127,18 @@ pub(super) fn update_state(commit: &mut Commit, indexed_as: pb::MatchState, tabl
 }
 
 /// The entries that go with a match's record, in its own partition.
-pub(super) fn last_entries(table: &Match) -> Vec<IndexEntry> {
+pub(super) fn last_entries(table: &Match) -> impl Iterator<Item = IndexEntry> {
     let codes = [table.invite_code, table.watch_code()].map(|code| code_entry(table, code));
-    STATES.into_iter().map(|state| Index::InState(state).entry(table)).chain(codes).collect()
+    STATES.into_iter().map(|state| Index::InState(state).entry(table)).chain(codes)
+}
+
+pub(super) fn for_archive(table: &Match) -> IndexEntry {
+    IndexEntry { index: FOR_ARCHIVE.into(), member: [&table.active.to_be_bytes(), table.id.as_bytes()].concat().into() }
+}
+
+/// When the match of a member of [`FOR_ARCHIVE`] ended.
+pub(super) fn ended_at(member: &[u8]) -> Millis {
+    member.first_chunk().copied().map_or(0, Millis::from_be_bytes)
 }
 
 fn code_entry(table: &Match, code: InviteCode) -> IndexEntry {
@@ -138,6 +150,7 @@ pub(crate) fn cursor(created: Millis, id: MatchId) -> Bytes {
     [&(!created).to_be_bytes(), id.as_bytes()].concat().into()
 }
 
+/// The match at a cursor, or of a member of [`FOR_ARCHIVE`].
 pub(crate) fn match_at(cursor: &[u8]) -> Option<MatchId> {
     MatchId::from_bytes(cursor.get(size_of::<Millis>()..)?)
 }

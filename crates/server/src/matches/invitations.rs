@@ -41,7 +41,7 @@ impl Invitations {
     /// Declines all that waits for `player` at the tables of `host`.
     pub async fn decline_all_from(&self, player: PlayerId, host: PlayerId) -> Result<()> {
         let decline = async |id: MatchId| {
-            let table = self.access.repository.find(id).await?;
+            let table = self.access.repository.find_stored(id).await?;
             if table.is_some_and(|table| table.host().is_some_and(|one| one.player == host)) {
                 self.commands.run(id, &Command::DeclineInvitation(player)).await?;
             }

@@ -8,6 +8,7 @@ use parlor_store::{Key, Store};
 
 use super::mapping;
 use super::model::{Command, Event, EventId, EventKind, Match, Submission};
+use crate::archive::Archive;
 use crate::base::format;
 use crate::base::ids::MatchId;
 use crate::base::refusal::{Refusal, Result};
@@ -15,7 +16,10 @@ use crate::base::refusal::{Refusal, Result};
 /// The most events read at once, which bounds what a slow reader holds.
 pub(super) const PAGE: u32 = 64;
 
-pub(super) struct Log(pub Arc<dyn Store>);
+pub(super) struct Log {
+    pub store: Arc<dyn Store>,
+    pub archive: Option<Arc<Archive>>,
+}
 
 pub(super) fn decode(key: &Key, entry: &Bytes) -> Result<Event> {
     mapping::read_event(format::decode(key, entry)?).ok_or_else(|| Refusal::corrupt(key))
@@ -26,7 +30,7 @@ impl Log {
     /// Fails if the history does not pass through `last`.
     pub async fn after(&self, id: MatchId, last: EventId, limit: u32) -> Result<(EventId, Vec<Event>)> {
         let (key, own) = (id.key(), u32::from(last.sequence != 0));
-        let entries = self.0.read_log(&key, last.sequence - own, limit + own).await?;
+        let entries = self.entries(id, last.sequence - own, limit + own).await?;
         let mut events = entries.iter().map(|entry| decode(&key, entry)).collect::<Result<Vec<_>>>()?;
         let start = match events.first() {
             _ if own == 0 => EventId::default(),
@@ -37,6 +41,16 @@ impl Log {
         };
         let chained = events.iter().try_fold(start, |last, event| event.follows(last).then_some(event.id));
         chained.map(|_| (start, events)).ok_or_else(|| Refusal::corrupt(&key))
+    }
+
+    async fn entries(&self, id: MatchId, from: u32, limit: u32) -> Result<Vec<Bytes>> {
+        let entries = self.store.read_log(&id.key(), from, limit).await?;
+        match &self.archive {
+            Some(archive) if entries.is_empty() && limit > 0 && self.store.read(&id.key()).await?.is_none() => {
+                Box::pin(archive.log(id, from, limit)).await
+            }
+            _ => Ok(entries),
+        }
     }
 
     /// The events of an earlier run of this command: of `unsure`, the last attempt's, if that was stored after all,

@@ -1,7 +1,8 @@
 //! Matches. Every change is a command, and takes one way: load, decide (pure), commit (atomic), then answer and wake
-//! the streams. Start at `repository.rs`.
+//! the streams. Start at `repository/mod.rs`.
 
 mod access;
+mod archiving;
 mod assembly;
 mod bots;
 mod commands;
@@ -27,6 +28,7 @@ mod tests;
 pub(crate) mod views;
 
 pub(crate) use access::{Lookup, match_id};
+pub(crate) use archiving::{Archiver, has_had_an_archive};
 pub(crate) use assembly::{Hooks, Matches, TableKeeper};
 pub(crate) use commands::joiner;
 pub(crate) use follow_ups::{Announcer, Attachment};

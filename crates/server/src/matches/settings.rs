@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::model::{Interests, Policy};
 use crate::base::clock::millis;
-use crate::base::flags::period;
+use crate::base::flags::{period, period_or_never};
 use crate::jobs::LEASE;
 
 /// The operator's settings for matches.
@@ -38,8 +38,9 @@ pub struct Settings {
     #[arg(long, env = "PARLOR_IDLE_RETENTION", value_name = "DURATION", default_value = "30d", value_parser = period)]
     pub(super) idle_retention: Duration,
 
-    /// How long a match is kept after it has ended
-    #[arg(long, env = "PARLOR_ENDED_RETENTION", value_name = "DURATION", default_value = "30d", value_parser = period)]
+    /// How long a match is kept after it has ended, in the store or the archive. With `never`, none is deleted
+    #[arg(long, env = "PARLOR_ENDED_RETENTION", value_name = "DURATION", default_value = "30d")]
+    #[arg(value_parser = period_or_never)]
     pub(super) ended_retention: Duration,
 
     /// How long a player who neither streams nor reads a waiting quick table keeps the seat. After half of it, the

@@ -19,3 +19,5 @@ impl Stored for Match {
 /// An event is read only after its match, whose format speaks for both.
 impl Stored for Event {}
 impl Stored for OpenMatches {}
+impl Stored for Archiving {}
+impl Stored for Erasure {}

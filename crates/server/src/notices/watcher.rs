@@ -179,7 +179,7 @@ impl Watcher {
 
     async fn look_at_match(&mut self, id: MatchId) -> Result<()> {
         let (table, is_open) =
-            (skip_unreadable(self.notices.matches.repository.find(id).await)?, self.open.contains(&id));
+            (skip_unreadable(self.notices.matches.repository.find_if_reachable(id).await)?, self.open.contains(&id));
         let progress = self.matches.progress(self.player, id, table.as_deref());
         self.unsent.extend(progress.filter(|_| self.caught_up));
         self.unsent.extend(self.matches.prompts(self.player, id, table.as_deref().filter(|_| is_open)));

@@ -184,7 +184,7 @@ impl Players {
         ratings::count(&self.records, id, source, game_id, result, |skill| skill.after(table, seat)).await
     }
 
-    /// Drops the note that `source` was counted, as that match is being deleted.
+    /// Drops the note that `source` was counted, as that match is being deleted or has moved to the archive.
     pub async fn forget_result(&self, id: PlayerId, source: MatchId) -> Result<()> {
         ratings::forget(&self.records, id, source).await
     }

@@ -62,8 +62,14 @@ pub(super) async fn count(
     result: Ordering,
     change: impl Fn(Skill) -> Option<Skill>,
 ) -> Result<Option<i32>> {
-    let (note, find_notes) = (counted(id, source), || notes(records, id, source));
-    let counting = records.update_with(id, find_notes, |draft, mut found| {
+    let note = counted(id, source);
+    // The notes go once the match has left the store, which a slow run of its follow-ups must not take for uncounted.
+    let find_notes = || async {
+        let found = notes(records, id, source).await?;
+        Ok((!found.is_empty() || records.store().read(&source.key()).await?.is_some()).then_some(found))
+    };
+    let counting = records.update_with(id, find_notes, |draft, found| {
+        let Some(mut found) = found else { return Ok(None) };
         if !draft.record.exists() {
             return Ok(Some(0));
         }

@@ -19,6 +19,7 @@ use crate::base::telemetry::background_error;
 use crate::base::text::{self, Lines};
 use crate::chat::Transcripts;
 use crate::jobs::Jobs;
+use crate::matches::model::Match;
 use crate::matches::{Lookup, Matches};
 use crate::players::{self, Players, Profile};
 
@@ -57,7 +58,7 @@ impl Reports {
         if text.is_empty() && table.is_none() {
             return Err(Refusal::invalid("text is empty; say what happened, or set match_id"));
         }
-        let match_id = table.map(MatchId::to_bytes).unwrap_or_default();
+        let match_id = table.as_ref().map(|table| table.id.to_bytes()).unwrap_or_default();
         let id = ids::derive("report", &[reporter.id.as_bytes(), player.as_bytes(), &match_id, text.as_bytes()]);
         let made = self.repository.of(reporter.id, Part::Reporter, &[], MAX_PER_REPORTER).await?;
         if made.len() == MAX_PER_REPORTER && !made.contains(&id) {
@@ -65,7 +66,7 @@ impl Reports {
             return Err(Refusal::new(ErrorReason::LimitReached, sentence));
         }
 
-        let chat = if let Some(table) = table { last_of(self.transcripts.all(table, None).await?) } else { Vec::new() };
+        let chat = if let Some(table) = &table { last_of(self.transcripts.all(table).await?) } else { Vec::new() };
         let (reporter, player, time) = (reporter.id.to_bytes(), player.to_bytes(), clock::now());
         let report = Report { reporter, player, match_id, text, chat, time, ..Report::default() };
         metrics::counter!("parlor_reports_total").increment(self.repository.insert(id, &report).await?.into());
@@ -73,14 +74,15 @@ impl Reports {
         Ok(())
     }
 
-    async fn named_match(&self, reporter: PlayerId, player: PlayerId, typed: &str) -> Result<Option<MatchId>> {
+    async fn named_match(&self, reporter: PlayerId, player: PlayerId, typed: &str) -> Result<Option<Arc<Match>>> {
         if typed.trim().is_empty() {
             return Ok(None);
         }
         let table =
             self.matches.access.find(&Lookup { caller: Some(reporter), match_id: typed, invite_code: "" }).await?;
         let sentence = "the player has not sat in the match of match_id; name another, or leave it empty";
-        table.participant(player).map(|_| Some(table.id)).ok_or_else(|| Refusal::invalid(sentence))
+        table.participant(player).ok_or_else(|| Refusal::invalid(sentence))?;
+        Ok(Some(table))
     }
 
     /// Does a new report's follow-ups. Its record stays due until they are done.

@@ -109,7 +109,7 @@ impl Dispatcher {
         let Some((id, seat)) = delivery.is_reminder().then(|| reminded_seat(delivery)).flatten() else {
             return Ok(false);
         };
-        let table = skip_unreadable(self.matches.find(id).await)?;
+        let table = skip_unreadable(self.matches.find_stored(id).await)?;
         Ok(table.is_none_or(|table| table.awaited(seat, delivery.turn_since).is_none()))
     }
 

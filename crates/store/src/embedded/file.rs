@@ -4,27 +4,36 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use parking_lot::{Mutex, RwLock};
-use redb::{Database, ReadTransaction, ReadableDatabase};
+use redb::{Database, ReadTransaction, ReadableDatabase, WriteTransaction};
 use tokio::sync::SetOnce;
 
 use super::startup::{self, damaged, is_damage, is_full};
 use super::tables::{self, Tables};
+use crate::layout::Purpose;
 use crate::{Error, OpenError, Result};
 
 pub(super) struct File {
     pub path: PathBuf,
     /// Why the file is given up. From then on every call fails.
     pub failure: SetOnce<OpenError>,
+    purpose: Purpose,
     database: RwLock<Option<Database>>,
     /// Held through a write and, if that fails, until the file is open again.
     writing: Mutex<()>,
 }
 
 impl File {
-    pub fn open(dir: &Path) -> std::result::Result<Self, OpenError> {
+    pub fn open(dir: &Path, purpose: Purpose) -> std::result::Result<Self, OpenError> {
         let path = dir.join(startup::FILE_NAME);
-        let database = catch_unwind(|| startup::open(dir)).map_err(|_| damaged(&path, "reading it panicked"))??;
-        Ok(Self { path, failure: SetOnce::new(), database: RwLock::new(Some(database)), writing: Mutex::new(()) })
+        let database =
+            catch_unwind(|| startup::open(dir, purpose)).map_err(|_| damaged(&path, "reading it panicked"))??;
+        Ok(Self {
+            path,
+            purpose,
+            failure: SetOnce::new(),
+            database: RwLock::new(Some(database)),
+            writing: Mutex::new(()),
+        })
     }
 
     pub fn read<T>(&self, look: impl Fn(&ReadTransaction) -> tables::Result<T>) -> Result<T> {
@@ -66,6 +75,20 @@ impl File {
         })
     }
 
+    /// Like [`Self::read`], for work that takes long. It does not keep a failed write from opening the file again.
+    pub fn read_at_leisure<T>(&self, look: impl FnOnce(&ReadTransaction) -> tables::Result<T>) -> Result<T> {
+        self.guard(|| look(&self.with(|database| Ok(database.begin_read()?))?))
+    }
+
+    /// A transaction on whole tables, for a restore.
+    pub fn rewrite(&self, change: impl FnOnce(&WriteTransaction) -> tables::Result<()>) -> Result<()> {
+        self.guard(|| {
+            let transaction = self.with(|database| Ok(database.begin_write()?))?;
+            change(&transaction)?;
+            Ok(transaction.commit()?)
+        })
+    }
+
     /// Gives up the file's lock now, whoever still refers to it.
     pub fn close(&self) {
         let database = self.database.write().take();
@@ -77,7 +100,7 @@ impl File {
     fn reopen(&self) -> tables::Result<()> {
         let mut slot = self.database.write();
         *slot = None;
-        *slot = Some(startup::open_checked(&self.path)?);
+        *slot = Some(startup::open_checked(&self.path, self.purpose)?);
         Ok(())
     }
 
@@ -109,7 +132,7 @@ mod tests {
     #[test]
     fn a_panic_in_a_transaction_gives_the_file_up() {
         let dir = tempfile::tempdir().unwrap();
-        let file = File::open(dir.path()).unwrap();
+        let file = File::open(dir.path(), Purpose::Serve).unwrap();
         assert!(file.write::<()>(|_| panic!("a page of zeros")).is_err());
         assert!(file.failure.get().unwrap().to_string().contains("is damaged"));
         assert!(file.read(|_| Ok(())).is_err());

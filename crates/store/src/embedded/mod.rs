@@ -1,20 +1,24 @@
 //! The embedded store: one redb file, for one process. Reads run on blocking threads, and writes on one of its own.
 
 mod backoff;
+mod backup;
 mod file;
 mod startup;
 mod tables;
 mod writer;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use redb::ReadTransaction;
+use redb::{ReadTransaction, WriteTransaction};
 
 use self::file::File;
 use self::writer::Writer;
+use crate::backup::restore::Target;
+use crate::layout::Purpose;
 use crate::listeners::Listeners;
 use crate::telemetry::{count_conflict, measured};
 use crate::{
@@ -29,9 +33,10 @@ pub(crate) struct Embedded {
 }
 
 impl Embedded {
-    pub async fn open(dir: PathBuf) -> std::result::Result<Self, OpenError> {
+    pub async fn open(dir: PathBuf, purpose: Purpose) -> std::result::Result<Self, OpenError> {
         let failed = |error: &dyn std::fmt::Display| OpenError(format!("cannot start the embedded store: {error}"));
-        let file = Arc::new(tokio::task::spawn_blocking(move || File::open(&dir)).await.map_err(|e| failed(&e))??);
+        let opening = tokio::task::spawn_blocking(move || File::open(&dir, purpose));
+        let file = Arc::new(opening.await.map_err(|error| failed(&error))??);
         let listeners = Arc::<Listeners>::default();
         let writer = Writer::start(file.clone(), listeners.clone()).map_err(|error| failed(&error))?;
         Ok(Self { file, writer, listeners })
@@ -47,6 +52,14 @@ impl Embedded {
     ) -> Result<T> {
         let file = self.file.clone();
         tokio::task::spawn_blocking(move || file.read(look)).await.map_err(Error::unavailable)?
+    }
+
+    async fn rewrite(
+        &self,
+        change: impl FnOnce(&WriteTransaction) -> tables::Result<()> + Send + 'static,
+    ) -> Result<()> {
+        let file = self.file.clone();
+        tokio::task::spawn_blocking(move || file.rewrite(change)).await.map_err(Error::unavailable)?
     }
 
     async fn claim(&self, now: u64, lease_until: u64, limit: usize) -> Result<Vec<Claim>> {
@@ -109,11 +122,34 @@ impl Store for Embedded {
         Ok(self.listeners.add(key, listener, drop))
     }
 
+    async fn backup(&self, out: Box<dyn Write + Send>) -> std::result::Result<(), crate::backup::Error> {
+        crate::backup::sink::write(out, |sink| backup::dump(self.file.clone(), sink)).await
+    }
+
     async fn ping(&self) -> Result<()> {
         measured!("ping", self.writer.ping())
     }
 
     async fn failed(&self) -> OpenError {
         self.file.failure.wait().await.clone()
+    }
+}
+
+#[async_trait]
+impl Target for Embedded {
+    async fn marker(&self) -> Result<Vec<u8>> {
+        self.view(backup::marker).await
+    }
+
+    async fn set_marker(&self, marker: String) -> Result<()> {
+        self.rewrite(move |transaction| tables::set_marker(transaction, marker.as_bytes())).await
+    }
+
+    async fn is_empty(&self) -> Result<bool> {
+        self.view(backup::is_empty).await
+    }
+
+    async fn clear(&self) -> Result<()> {
+        self.rewrite(backup::clear).await
     }
 }

@@ -8,18 +8,32 @@ use std::path::Path;
 use redb::{CompactionMode, Database};
 
 use super::tables;
-use crate::{OpenError, layout};
+use crate::OpenError;
+use crate::layout::{self, Purpose};
 
 pub(super) const FILE_NAME: &str = "parlor.redb";
 const CACHE_BYTES: usize = 128 << 20;
+/// A backup or a restore goes through the file once, so more would be wasted.
+const PASSING_CACHE_BYTES: usize = 8 << 20;
 const ELSEWHERE: &str = "choose another with --data-dir";
 
-pub(super) fn open(dir: &Path) -> Result<Database, OpenError> {
+pub(super) fn open(dir: &Path, purpose: Purpose) -> Result<Database, OpenError> {
     let path = dir.join(FILE_NAME);
+    if purpose == Purpose::Backup && path.try_exists().is_ok_and(|exists| !exists) {
+        return Err(OpenError(format!(
+            "there is no store in {dir:?}; name one with --data-dir, --redis-url or --admin"
+        )));
+    }
     let unwritable = |error: io::Error| {
         OpenError(format!("cannot write in the data directory {dir:?}: {error}; make it writable, or {ELSEWHERE}"))
     };
     let refuse = |error| match error {
+        redb::Error::DatabaseAlreadyOpen if purpose == Purpose::Backup => OpenError(format!(
+            "the data directory {dir:?} is in use; stop its server, or back that up as it runs with --admin"
+        )),
+        redb::Error::DatabaseAlreadyOpen if purpose == Purpose::Restore => {
+            OpenError(format!("the data directory {dir:?} is in use; restore into a new one"))
+        }
         redb::Error::DatabaseAlreadyOpen => OpenError(format!(
             "the data directory {dir:?} is in use by another Parlor; stop that one, {ELSEWHERE}, or share a Redis \
              with --redis-url"
@@ -34,30 +48,33 @@ pub(super) fn open(dir: &Path) -> Result<Database, OpenError> {
     if !is_new && fs::metadata(&path).map_err(unwritable)?.len() == 0 {
         return Err(damaged(&path, "it is empty"));
     }
-    let opened = if is_new { builder().create(&path).map_err(Into::into) } else { open_checked(&path) };
+    let opened = if is_new { builder(purpose).create(&path).map_err(Into::into) } else { open_checked(&path, purpose) };
     let marked = opened.and_then(|database| Ok((tables::marker(&database)?, database)));
     if is_new && marked.as_ref().is_err_and(is_full) {
         // Left there, it would pass for damaged.
         fs::remove_file(&path).map_err(unwritable)?;
     }
     let (marker, mut database) = marked.map_err(refuse)?;
-    layout::check_marker(&marker, &format!("in {dir:?}"))?;
-    if !is_new && let Err(error) = compact(&mut database, &path) {
+    layout::check_marker(&marker, &format!("in {dir:?}"), purpose)?;
+    if !is_new
+        && purpose == Purpose::Serve
+        && let Err(error) = compact(&mut database, &path)
+    {
         tracing::warn!(%error, "cannot shrink the data file");
         drop(database);
-        return open_checked(&path).map_err(refuse);
+        return open_checked(&path, purpose).map_err(refuse);
     }
     Ok(database)
 }
 
 /// Verifies the checksum of every page in use. Otherwise redb trusts a file that was closed cleanly.
-pub(super) fn open_checked(path: &Path) -> tables::Result<Database> {
-    Ok(builder().set_check_integrity_on_open(true).open(path)?)
+pub(super) fn open_checked(path: &Path, purpose: Purpose) -> tables::Result<Database> {
+    Ok(builder(purpose).set_check_integrity_on_open(true).open(path)?)
 }
 
-fn builder() -> redb::Builder {
+fn builder(purpose: Purpose) -> redb::Builder {
     let mut builder = Database::builder();
-    builder.set_cache_size(CACHE_BYTES);
+    builder.set_cache_size(if purpose == Purpose::Serve { CACHE_BYTES } else { PASSING_CACHE_BYTES });
     builder
 }
 

@@ -18,24 +18,31 @@ type IndexKey = (u8, &'static str, &'static [u8]);
 /// Due time, partition and name.
 type QueueKey = (u64, u8, &'static str);
 
-const META: TableDefinition<&str, &[u8]> = TableDefinition::new("meta");
-const RECORDS: TableDefinition<RecordKey, &[u8]> = TableDefinition::new("records");
-const LOGS: TableDefinition<LogKey, &[u8]> = TableDefinition::new("logs");
-const INDEXES: TableDefinition<IndexKey, ()> = TableDefinition::new("indexes");
-const DUE: TableDefinition<RecordKey, u64> = TableDefinition::new("due");
-const QUEUE: TableDefinition<QueueKey, ()> = TableDefinition::new("queue");
+pub(super) const META: TableDefinition<&str, &[u8]> = TableDefinition::new("meta");
+pub(super) const RECORDS: TableDefinition<RecordKey, &[u8]> = TableDefinition::new("records");
+pub(super) const LOGS: TableDefinition<LogKey, &[u8]> = TableDefinition::new("logs");
+pub(super) const INDEXES: TableDefinition<IndexKey, ()> = TableDefinition::new("indexes");
+pub(super) const DUE: TableDefinition<RecordKey, u64> = TableDefinition::new("due");
+pub(super) const QUEUE: TableDefinition<QueueKey, ()> = TableDefinition::new("queue");
+
+pub(super) const MARKER: &str = "layout";
 
 /// The file's layout marker. A new file is given one, and its tables.
 pub(super) fn marker(database: &Database) -> Result<Vec<u8>> {
     let transaction = database.begin_write()?;
-    if let Some(marker) = transaction.open_table(META)?.get("layout")? {
+    if let Some(marker) = transaction.open_table(META)?.get(MARKER)? {
         return Ok(marker.value().to_vec());
     }
     let marker = layout::marker().into_bytes();
-    transaction.open_table(META)?.insert("layout", &marker[..])?;
+    set_marker(&transaction, &marker)?;
     Tables::open(&transaction)?;
     transaction.commit()?;
     Ok(marker)
+}
+
+pub(super) fn set_marker(transaction: &WriteTransaction, marker: &[u8]) -> Result<()> {
+    transaction.open_table(META)?.insert(MARKER, marker)?;
+    Ok(())
 }
 
 pub(super) fn record(view: &ReadTransaction, key: &Key) -> Result<Option<Vec<u8>>> {

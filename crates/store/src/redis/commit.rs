@@ -92,7 +92,7 @@ fn command(keys: &Keys, commit: &Commit, session: &str) -> Cmd {
     };
     let (edits, entries) = (edits(keys, commit), entries(commit));
     let script = if commit.cleanup || record.is_none() { &CLEANUP } else { &COMMIT };
-    let bytes = 192 + record.as_ref().map_or(0, Vec::len) + entries.iter().map(Bytes::len).sum::<usize>();
+    let bytes = 232 + record.as_ref().map_or(0, Vec::len) + entries.iter().map(Bytes::len).sum::<usize>();
     let mut command = script.call(1 + edits.len(), bytes);
     command.arg(keys.record(&commit.key));
     for key in edits.keys() {
@@ -100,6 +100,7 @@ fn command(keys: &Keys, commit: &Commit, session: &str) -> Cmd {
     }
     command.arg(commit.expected.map(layout::version_bytes).as_ref().map_or(&[][..], |version| version));
     command.arg(if commit.notify { keys.channel(&commit.key) } else { String::new() }).arg(session);
+    command.arg(keys.journal(commit.key.partition));
     command.arg(entries.len() + usize::from(record.is_some()));
     for entry in entries {
         command.arg(&entry[..]);

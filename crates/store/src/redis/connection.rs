@@ -4,11 +4,12 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use futures_util::{FutureExt, future::BoxFuture};
+use futures_util::future::{BoxFuture, FutureExt};
+use futures_util::stream::{self, BoxStream, StreamExt};
 use redis::aio::MultiplexedConnection;
 use redis::{AsyncConnectionConfig, Cmd, FromRedisValue, RedisConnectionInfo, RedisError, RedisResult, Value};
 use rustls::pki_types::ServerName;
-use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, WriteHalf};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 
@@ -24,6 +25,8 @@ pub(super) type Reason = String;
 
 pub(super) trait Socket: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Socket for T {}
+
+pub(super) type Replies = BoxStream<'static, RedisResult<Value>>;
 
 pub(super) struct Connector(Option<TlsConnector>);
 
@@ -99,6 +102,15 @@ impl Connection {
             }
             _ => explain(&self.address, &error),
         })
+    }
+
+    /// For a subscriber, to which Redis also speaks unasked.
+    pub fn split(self) -> (WriteHalf<Box<dyn Socket>>, Replies) {
+        let (reader, writer) = tokio::io::split(self.socket);
+        let replies = stream::unfold((Default::default(), reader), |(mut decoder, mut reader)| async {
+            Some((redis::parse_redis_value_async(&mut decoder, &mut reader).await, (decoder, reader)))
+        });
+        (writer, replies.boxed())
     }
 
     /// Shares the connection among callers. It lives for as long as the returned future is polled.

@@ -24,12 +24,23 @@ impl Partitions {
     }
 }
 
+/// What a key holds, by its name.
+pub(super) enum Contents {
+    Record(String),
+    Index(String),
+    Due,
+    Layout,
+    Unknown(String),
+}
+
 pub(super) struct Keys {
     prefix: String,
     /// By partition: `prefix:{tag}:`, and the tag's slot.
     prefixes: Vec<(String, u16)>,
     /// Channels are shared by all of a server's databases, so their names end in its number.
     channel_end: String,
+    /// By partition.
+    journals: Vec<String>,
 }
 
 impl Keys {
@@ -40,8 +51,10 @@ impl Keys {
                 "--redis-key-prefix must be 1 to 64 letters, digits, '-', '_', '.' or ':'".to_owned(),
             ));
         }
-        let prefixes = Partition::all().map(tag).map(|(tag, slot)| (format!("{prefix}:{{{tag}}}:"), slot)).collect();
-        Ok(Self { prefix: prefix.to_owned(), prefixes, channel_end: format!("@{database}") })
+        let prefixes: Vec<_> =
+            Partition::all().map(tag).map(|(tag, slot)| (format!("{prefix}:{{{tag}}}:"), slot)).collect();
+        let journals = prefixes.iter().map(|(prefix, _)| format!("{prefix}journal#{database}")).collect();
+        Ok(Self { prefix: prefix.to_owned(), prefixes, channel_end: format!("@{database}"), journals })
     }
 
     pub fn prefix(&self) -> &str {
@@ -81,13 +94,30 @@ impl Keys {
         [self.partition_prefix(key.partition), &key.name, &self.channel_end].concat()
     }
 
+    /// The channel on which a backup hears of every commit in a partition.
+    pub fn journal(&self, partition: Partition) -> &str {
+        &self.journals[usize::from(partition.number())]
+    }
+
     pub fn key_of_channel(&self, channel: &[u8]) -> Option<Key> {
         let (partition, rest) = self.split(channel)?;
         Some(Key { partition, name: rest.strip_suffix(&self.channel_end)?.to_owned() })
     }
 
+    pub fn contents(&self, key: &[u8]) -> Option<(Partition, Contents)> {
+        let (partition, name) = self.split(key)?;
+        let contents = match name.split_once(':') {
+            Some(("r", record)) => Contents::Record(record.to_owned()),
+            Some(("i", index)) => Contents::Index(index.to_owned()),
+            None if name == "due" => Contents::Due,
+            None if name == "layout" => Contents::Layout,
+            _ => Contents::Unknown(name.to_owned()),
+        };
+        Some((partition, contents))
+    }
+
     /// The partition of a key or channel, and what follows its prefix.
-    pub fn split<'a>(&self, name: &'a [u8]) -> Option<(Partition, &'a str)> {
+    fn split<'a>(&self, name: &'a [u8]) -> Option<(Partition, &'a str)> {
         let name = std::str::from_utf8(name).ok()?;
         let number = name.strip_prefix(&self.prefix)?.strip_prefix(":{")?.split('.').next()?;
         let partition = Partition::of(number.parse().ok()?);

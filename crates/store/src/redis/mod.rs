@@ -4,6 +4,7 @@
 //! is done here and not by the client library, because a reply is durable only if the very node that gave it passes
 //! the [`barrier`], and a subscription counts only on the node that takes the commits.
 
+mod backup;
 mod barrier;
 mod commit;
 mod connection;
@@ -12,9 +13,11 @@ mod discovery;
 mod due;
 mod index;
 mod inventory;
+mod journal;
 mod keys;
 mod request;
 mod routes;
+mod scan;
 mod scripts;
 mod session;
 mod startup;
@@ -23,6 +26,7 @@ mod tls;
 mod url;
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -38,6 +42,7 @@ use self::discovery::Discovery;
 use self::request::{Request, Retries};
 use self::routes::Routes;
 use self::session::Session;
+use crate::layout::Purpose;
 use crate::telemetry::{count_conflict, measured};
 use crate::{
     Claim, Commit, DuePage, Error, Key, Listener, OpenError, Outcome, Partition, Record, RedisConfig, Result, Store,
@@ -54,7 +59,7 @@ pub(crate) struct Redis {
 }
 
 impl Redis {
-    pub async fn open(config: &RedisConfig) -> std::result::Result<Self, OpenError> {
+    pub async fn open(config: &RedisConfig, purpose: Purpose) -> std::result::Result<Self, OpenError> {
         let context = Arc::new(Context::new(config)?);
         let mut discovery = Discovery::new(context.clone());
         let began = Instant::now();
@@ -68,7 +73,7 @@ impl Redis {
         let maintenance = JoinSet::from_iter([routes.clone().maintain(context.clone(), discovery, map)]);
         let store = Self { context, routes, last_failed: Mutex::default(), _maintenance: maintenance };
         store.routes.await_all().await.map_err(OpenError)?;
-        store.check_start().await?;
+        store.check_start(purpose).await?;
         Ok(store)
     }
 
@@ -185,6 +190,10 @@ impl Store for Redis {
 
     async fn subscribe(&self, key: &Key, listener: Arc<dyn Listener>) -> Result<Subscription> {
         measured!("subscribe", self.listen(key, listener))
+    }
+
+    async fn backup(&self, out: Box<dyn Write + Send>) -> std::result::Result<(), crate::backup::Error> {
+        crate::backup::sink::write(out, |sink| self.dump(sink)).await
     }
 
     async fn ping(&self) -> Result<()> {

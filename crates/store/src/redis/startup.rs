@@ -7,17 +7,28 @@ use redis::{Cmd, FromRedisValue, cmd};
 use super::connection::Info;
 use super::session::Session;
 use super::{Redis, parse};
-use crate::{Error, OpenError, layout};
+use crate::layout::{self, Purpose};
+use crate::{Error, OpenError};
 
 impl Redis {
-    pub(super) async fn check_start(&self) -> Result<(), OpenError> {
+    pub(super) async fn check_start(&self, purpose: Purpose) -> Result<(), OpenError> {
         let place = format!("under the Redis key prefix {:?}", self.context.keys.prefix());
         let refuse = |error| match error {
             Error::Unavailable(why) => OpenError(why),
             Error::Full => OpenError("Redis is full; raise its maxmemory".to_owned()),
             Error::Corrupt(_) => OpenError(format!("the data {place} is not Parlor's; choose another prefix")),
         };
-        layout::check_marker(&self.marker().await.map_err(refuse)?, &place)?;
+        let marker = match self.find_marker().await.map_err(refuse)? {
+            Some(marker) => marker,
+            None if purpose == Purpose::Backup => {
+                return Err(OpenError(format!("there is no data {place}; check --redis-url and --redis-key-prefix")));
+            }
+            None => self.mark_new().await.map_err(refuse)?,
+        };
+        layout::check_marker(&marker, &place, purpose)?;
+        if purpose == Purpose::Backup {
+            return Ok(());
+        }
         match self.check_writable().await {
             // It must still open, to serve reads and to delete what has expired.
             Err(Error::Full) => tracing::warn!("Redis is full, and refuses moves; raise its maxmemory"),
@@ -34,14 +45,16 @@ impl Redis {
         Ok(())
     }
 
-    async fn marker(&self) -> crate::Result<Vec<u8>> {
+    pub(super) async fn find_marker(&self) -> crate::Result<Option<Vec<u8>>> {
         let (partition, key) = self.context.keys.layout();
-        let mut found: Option<Vec<u8>> =
-            parse(&key, self.query(partition, &key, || cmd("GET").arg(&key).take()).await?)?;
-        if found.is_none() {
-            let set = || cmd("SET").arg(&key).arg(layout::marker()).arg("NX").arg("GET").take();
-            found = parse(&key, self.query(partition, &key, set).await?)?;
-        }
+        parse(&key, self.query(partition, &key, || cmd("GET").arg(&key).take()).await?)
+    }
+
+    /// Gives the marker that stands afterwards, which may be another process's.
+    async fn mark_new(&self) -> crate::Result<Vec<u8>> {
+        let (partition, key) = self.context.keys.layout();
+        let set = || cmd("SET").arg(&key).arg(layout::marker()).arg("NX").arg("GET").take();
+        let found: Option<Vec<u8>> = parse(&key, self.query(partition, &key, set).await?)?;
         Ok(found.unwrap_or_else(|| layout::marker().into_bytes()))
     }
 }

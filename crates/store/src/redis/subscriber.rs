@@ -10,12 +10,12 @@ use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 use bytes::{Buf, Bytes};
-use futures_util::stream::{self, BoxStream, StreamExt};
+use futures_util::StreamExt;
 use redis::{RedisResult, Value, cmd};
 use tokio::io::{AsyncWriteExt, WriteHalf};
 use tokio::sync::{mpsc, oneshot};
 
-use super::connection::{Connection, Reason, Socket, explain, is_fatal, with_timeout};
+use super::connection::{Connection, Reason, Replies, Socket, explain, is_fatal, with_timeout};
 use super::context::Context;
 use super::keys::Partitions;
 use super::session::HEARTBEAT;
@@ -39,16 +39,14 @@ impl Subscriber {
         partitions: Partitions,
     ) -> (Self, impl Future<Output = Reason>) {
         let (updates, queue) = mpsc::unbounded_channel();
-        let (reader, writer) = tokio::io::split(connection.socket);
-        let replies = stream::unfold((Default::default(), reader), |(mut decoder, mut reader)| async {
-            Some((redis::parse_redis_value_async(&mut decoder, &mut reader).await, (decoder, reader)))
-        });
+        let address = connection.address.clone();
+        let (writer, replies) = connection.split();
         let mut worker = Worker {
             context,
-            address: connection.address,
+            address,
             session,
             writer,
-            replies: replies.boxed(),
+            replies,
             subscribed: HashSet::new(),
             refused: HashSet::new(),
             retry_order: VecDeque::new(),
@@ -72,7 +70,7 @@ struct Worker {
     address: Address,
     session: String,
     writer: WriteHalf<Box<dyn Socket>>,
-    replies: BoxStream<'static, RedisResult<Value>>,
+    replies: Replies,
     /// What Redis has confirmed.
     subscribed: HashSet<Key>,
     /// Keys that Redis would not subscribe to or leave, and the order in which they are tried again.

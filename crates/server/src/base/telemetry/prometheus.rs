@@ -16,7 +16,7 @@ const BUCKETS: [f64; 16] =
 const BACKGROUND_TASKS: &str = "match open_matches queue idempotency_key player username throttle scheduler claim_due \
     uptime retention bot follow_up feed unreadable_record jwks redis_connection redis_subscription redis_due_queue \
     embedded_writer accept tls_reload games_dir game_threads trace_export webhook audit revocations gauges \
-    presence chat inbox report";
+    presence chat inbox report archive archive_erasure";
 
 /// A process has one recorder, however many servers it starts.
 static RECORDER: LazyLock<Result<PrometheusHandle, String>> = LazyLock::new(|| {
@@ -78,6 +78,15 @@ fn describe() {
     describe_counter!("parlor_webhook_attempts_total", "Tries to deliver a webhook, by result.");
     describe_counter!("parlor_webhook_dropped_total", "Webhooks dropped from a backlog over its limit, by type.");
     describe_histogram!("parlor_webhook_seconds", "Time of a try to deliver a webhook.");
+    describe_gauge!("parlor_archive_up", "1 while this replica reaches the archive.");
+    describe_gauge!("parlor_archive_backlog", "Ended matches that are due for the archive, in the whole service.");
+    describe_gauge!("parlor_archive_oldest_seconds", "How long the first of them has been due.");
+    describe_counter!("parlor_archived_matches_total", "Matches moved to the archive.");
+    describe_histogram!("parlor_archive_seconds", "Time of a statement in the archive.");
+    describe_counter!(
+        "parlor_archive_errors_total",
+        "Statements that failed, or were not sent as the archive is away."
+    );
     describe_counter!("parlor_admin_wrong_keys_total", "Admin calls with a wrong key.");
     describe_counter!("parlor_background_errors_total", "Errors of work that no caller waits for, by task.");
 

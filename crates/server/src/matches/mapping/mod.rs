@@ -3,7 +3,9 @@
 
 mod event;
 mod record;
+mod row;
 mod values;
 
 pub(super) use event::{read_event, store_event};
 pub(super) use record::{read_match, store_match};
+pub(super) use row::archive_row;

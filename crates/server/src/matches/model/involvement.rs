@@ -89,7 +89,7 @@ impl Match {
     }
 
     /// Puts into the outbox each player whose involvement is not what it was in `before`.
-    pub(super) fn note_changes(&mut self, before: &Self) {
+    pub fn note_changes(&mut self, before: &Self) {
         let mut changed: Vec<_> = before.concerned().chain(self.concerned()).collect();
         changed.sort_unstable();
         changed.dedup();

@@ -5,17 +5,18 @@
 -- ARGV[1]   the expected version, or '' for no record
 -- ARGV[2]   the channel to notify, or ''
 -- ARGV[3]   the id of the caller's session
--- ARGV[4]   how many elements follow: the new entries and then the record; 0 deletes the record
+-- ARGV[4]   the channel of the partition's journal
+-- ARGV[5]   how many elements follow: the new entries and then the record; 0 deletes the record
 -- then, for each sorted set: a count, and that many scores and members to add; a count, and that many to remove
 --
 -- Returns 1 if the commit is stored, by this run or an earlier one, and 0 for a conflict.
 local call, KEYS, ARGV = redis.call, KEYS, ARGV
-local key, channel, last = KEYS[1], ARGV[2], 4 + ARGV[4]
+local key, channel, last = KEYS[1], ARGV[2], 5 + ARGV[5]
 
 local old = call('LINDEX', key, '-1')
 local version = old and old:sub(1, 4) or ''
 if version ~= ARGV[1] then
-  return last > 4 and version == ARGV[last]:sub(1, 4) and 1 or 0
+  return last > 5 and version == ARGV[last]:sub(1, 4) and 1 or 0
 end
 
 -- Nothing is rolled back, so a key of the wrong type must fail before the first write.
@@ -30,13 +31,13 @@ local function each(command, target, from, to)
   end
 end
 
-if last == 4 then
+if last == 5 then
   call('DEL', key)
 elseif old then
-  call('LSET', key, '-1', ARGV[5])
-  each('RPUSH', key, 6, last)
+  call('LSET', key, '-1', ARGV[6])
+  each('RPUSH', key, 7, last)
 else
-  each('RPUSH', key, 5, last)
+  each('RPUSH', key, 6, last)
 end
 
 -- Additions come first: while a slot is being moved, a key that was emptied could not be written again.
@@ -48,16 +49,27 @@ for k = 2, #KEYS do
   each('ZREM', KEYS[k], added + 2, at)
 end
 
+local function framed(values, from, to)
+  local parts = {}
+  for i = from, to do
+    parts[#parts + 1] = struct.pack('>I4', #values[i]) .. values[i]
+  end
+  return table.concat(parts)
+end
+
 -- A subscriber also subscribes to the channel's name plus its session id. So the two counts differ only if someone
 -- other than the caller listens, and the caller tells its own listeners itself.
-if channel ~= '' then
-  local counts = call('PUBSUB', 'SHARDNUMSUB', channel, channel .. ARGV[3])
-  if counts[2] > counts[4] then
-    local message = ARGV[3]
-    for i = 5, last - 1 do
-      message = message .. struct.pack('>I4', #ARGV[i]) .. ARGV[i]
-    end
-    call('SPUBLISH', channel, message)
+local counts
+if channel == '' then
+  counts = call('PUBSUB', 'SHARDNUMSUB', ARGV[4])
+else
+  counts = call('PUBSUB', 'SHARDNUMSUB', ARGV[4], channel, channel .. ARGV[3])
+  if counts[4] > counts[6] then
+    call('SPUBLISH', channel, ARGV[3] .. framed(ARGV, 6, last - 1))
   end
+end
+-- Only a backup listens to the journal.
+if counts[2] > 0 then
+  call('SPUBLISH', ARGV[4], struct.pack('>I4', #KEYS) .. framed(KEYS, 1, #KEYS) .. framed(ARGV, 1, #ARGV))
 end
 return 1

@@ -1,18 +1,25 @@
-//! The only code that reads or writes a match's record. It holds the one retry loop: load, decide, commit.
+//! The only code that reads or writes a match's record. This file holds the one retry loop: load, decide, commit.
+
+mod archived;
+mod finding;
+mod moving;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use parlor_proto::v1::{ErrorReason, MatchState};
-use parlor_store::{Change, Commit, Due, Outcome, Partition, Store, Version};
+use parlor_store::{Change, Commit, Due, Outcome, Store, Version};
 
+pub(super) use self::archived::ERASURE;
+pub(super) use self::moving::Packing;
 use super::last_commit::{LastCommits, Versioned};
 use super::log::Log;
 use super::model::{
     self, Announcement, Command, Context, Decision, Event, EventKind, InviteCode, Match, Policy, TableSpec, decide,
 };
-use super::{index, mapping, stored};
+use super::{index, mapping};
+use crate::archive::Archive;
 use crate::base::clock::{self, Millis};
 use crate::base::format::{self, UnknownFields};
 use crate::base::ids::MatchId;
@@ -24,6 +31,7 @@ use crate::jobs::Uptime;
 
 pub(crate) struct Repository {
     pub policy: Policy,
+    pub archive: Option<Arc<Archive>>,
     pub(super) log: Log,
     pub(super) last_commits: LastCommits,
     store: Arc<dyn Store>,
@@ -50,41 +58,20 @@ impl Executed {
 }
 
 impl Repository {
-    pub(super) fn new(store: Arc<dyn Store>, games: Arc<Games>, uptime: Arc<Uptime>, policy: Policy) -> Self {
-        let (log, generation) = (Log(store.clone()), AtomicU64::new(0));
-        Self { policy, generation, log, last_commits: LastCommits::default(), store, games, uptime }
+    pub(super) fn new(
+        store: Arc<dyn Store>,
+        archive: Option<Arc<Archive>>,
+        games: Arc<Games>,
+        uptime: Arc<Uptime>,
+        policy: Policy,
+    ) -> Self {
+        let (log, generation) = (Log { store: store.clone(), archive: archive.clone() }, AtomicU64::new(0));
+        Self { policy, archive, generation, log, last_commits: LastCommits::default(), store, games, uptime }
     }
 
     /// A number that changes when this replica changes any match, or reads one with newer play than it has seen.
     pub fn generation(&self) -> u64 {
         self.generation.load(Relaxed)
-    }
-
-    pub async fn find(&self, id: MatchId) -> Result<Option<Arc<Match>>> {
-        Ok(self.read(id).await?.map(|found| found.table).filter(|table| !table.expired))
-    }
-
-    pub async fn load(&self, id: MatchId) -> Result<Arc<Match>> {
-        self.find(id).await?.ok_or_else(not_found)
-    }
-
-    /// Reads a match, even one that is about to be deleted.
-    pub(super) async fn read(&self, id: MatchId) -> Result<Option<Versioned>> {
-        let key = id.key();
-        let Some(found) = self.store.read(&key).await? else { return Ok(None) };
-        let (record, unknown) = format::decode_record::<stored::Match>(&key, &found.value)?;
-        let (scheduled, indexed_as) = (record.scheduled, record.indexed_as());
-        let game = self.games.get(&record.game_id, &record.game_version).await?;
-        let game = game.ok_or_else(|| format::newer(format!("this replica lacks the game of match {id}")))?;
-        let mut table = mapping::read_match(id, game, record).ok_or_else(|| Refusal::corrupt(&key))?;
-        self.generation.fetch_max(table.active, Relaxed);
-        table.extend_clocks(&self.uptime.outages(clock::now()));
-        Ok(Some(Versioned { table: Arc::new(table), version: Some(found.version), scheduled, indexed_as, unknown }))
-    }
-
-    pub(super) async fn find_code(&self, code: InviteCode) -> Result<Option<MatchId>> {
-        let found = self.store.range(Partition::of(code.partition()), index::CODES, &code.to_bytes(), 1).await?;
-        Ok(found.first().and_then(|member| MatchId::from_bytes(member.strip_prefix(&code.to_bytes())?)))
     }
 
     /// When retention will end the match or, once it is over, delete it.
@@ -113,6 +100,7 @@ impl Repository {
             let before = match (found, spec) {
                 (Some(found), _) if housekeeping || !found.table.expired => found,
                 (None, Some(spec)) => Box::pin(self.unopened(id, spec)).await?,
+                (None, None) if !housekeeping => return Box::pin(self.execute_archived(id, command)).await,
                 _ => return Err(not_found()),
             };
             if let Some(events) = self.log.done_before(&before.table, command, std::mem::take(&mut unsure)).await? {
@@ -149,7 +137,7 @@ impl Repository {
             let commit = Commit {
                 due: due.map_or(Due::Keep, Due::At),
                 cleanup: (housekeeping || matches!(command, Command::End(_))) && (table.is_over() || events.is_empty()),
-                ..commit_of(&before, &after, version, &events)
+                ..self.commit_of(&before, &after, version, &events)
             };
             // A tick also mends a due time or an index entry that no longer follows from the match.
             if unchanged && due.is_none() && commit.index.is_empty() {
@@ -166,6 +154,23 @@ impl Repository {
             unsure = events;
             attempts.after_conflict().await?;
         }
+    }
+
+    fn commit_of(&self, before: &Versioned, after: &Versioned, version: Version, events: &[Event]) -> Commit {
+        let value = format::encode(&mapping::store_match(&after.table, after.scheduled), &after.unknown);
+        let mut commit = Commit::new(after.table.id.key(), before.version, Change::Put { version, value });
+        let none = UnknownFields::default();
+        commit.append = events.iter().map(|event| format::encode(&mapping::store_event(event), &none)).collect();
+        // Notices tell of an end once its ratings are counted.
+        commit.notify = !events.is_empty() || before.table.awaits_ratings() != after.table.awaits_ratings();
+        if !Event::is_one_move(events) {
+            index::update(&mut commit, &before.table, &after.table);
+        }
+        index::update_state(&mut commit, before.indexed_as, &after.table);
+        if self.archive.is_some() && after.table.is_over() {
+            commit.index.push(index::for_archive(&after.table));
+        }
+        commit
     }
 
     async fn unopened(&self, id: MatchId, spec: &TableSpec) -> Result<Versioned> {
@@ -186,7 +191,7 @@ impl Repository {
     /// Deletes an expired match that nothing refers to any more. After a conflict it just comes due again.
     pub(super) async fn delete(&self, id: MatchId) -> Result<()> {
         let Some(found) = self.read(id).await?.filter(|found| found.table.outbox.is_empty()) else { return Ok(()) };
-        let unindex = index::last_entries(&found.table);
+        let unindex = index::last_entries(&found.table).chain([index::for_archive(&found.table)]).collect();
         let commit = Commit { unindex, ..Commit::new(id.key(), found.version, Change::Delete) };
         self.store.commit(commit).await.map(drop).map_err(Into::into)
     }
@@ -201,20 +206,6 @@ async fn run_decide(table: &Arc<Match>, command: &Command, context: Context<'_>)
     let (before, command, policy, outages) = (table.clone(), command.clone(), *policy, Outages::clone(outages));
     let decision = move || decide(&before, &command, Context { now, tag, policy: &policy, outages: &outages });
     Box::pin(table.rules.run(decision)).await
-}
-
-fn commit_of(before: &Versioned, after: &Versioned, version: Version, events: &[Event]) -> Commit {
-    let value = format::encode(&mapping::store_match(&after.table, after.scheduled), &after.unknown);
-    let mut commit = Commit::new(after.table.id.key(), before.version, Change::Put { version, value });
-    let none = UnknownFields::default();
-    commit.append = events.iter().map(|event| format::encode(&mapping::store_event(event), &none)).collect();
-    // Notices tell of an end once its ratings are counted.
-    commit.notify = !events.is_empty() || before.table.awaits_ratings() != after.table.awaits_ratings();
-    if !Event::is_one_move(events) {
-        index::update(&mut commit, &before.table, &after.table);
-    }
-    index::update_state(&mut commit, before.indexed_as, &after.table);
-    commit
 }
 
 fn count(table: &Match, events: &[Event]) {
