@@ -13,7 +13,7 @@ $(BENCH_PYTHON): bench/requirements.txt
 	@touch $@
 
 bench: $(BENCH_PEERS) $(BENCH_PYTHON) ## Measure against the peers and the targets, on Linux; see ARGS="--help"
-	@scripts/need node redis-server
+	@scripts/need node redis-server postgres
 	cargo build $(WORKSPACE) --release --bin parlor --bin parlor-loads
 	PYTHONPATH=bench .tools/bench/bin/python -m parlor_bench --binaries "$(CARGO_TARGET_DIR)/release" $(ARGS)
 

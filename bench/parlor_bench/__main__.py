@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import backend, cpu, growth, memory, playouts, presence, scripts, timing
+from . import archive, backend, backups, cpu, growth, memory, playouts, presence, scripts, timing
 from .figures import Figure
 from .processes import BenchError
 from .rigs import Plan
@@ -37,6 +37,9 @@ SCENARIOS: dict[str, Callable[[Plan], Iterator[Figure]]] = {
     "backlog": backend.backlog,
     "presence": presence.idle,
     "arrival": presence.arrival,
+    "archive": archive.history,
+    "lapsed": archive.lapsed_keys,
+    "backup": backups.growth,
     "baseline": cpu.against_baseline,
 }
 

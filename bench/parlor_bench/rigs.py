@@ -72,6 +72,16 @@ class Rig(ExitStack):
         result = load.result()
         return result | {"us": 1e6 * (cpu_seconds([self.redis, *self.servers]) - before) / max(result[unit], 1)}
 
+    def redis_call(self, *words: str) -> bytes:
+        """The first line of Redis's answer."""
+        with socket.create_connection(("127.0.0.1", self.redis_port)) as link, link.makefile("rb") as reply:
+            link.sendall(" ".join(words).encode() + b"\r\n")
+            return reply.readline().strip()
+
+    def unpin(self) -> None:
+        for process in (self.redis, *self.servers):
+            pin(process, os.sched_getaffinity(0))
+
     def redis_info(self) -> dict[str, str]:
         with socket.create_connection(("127.0.0.1", self.redis_port)) as link, link.makefile("rb") as reply:
             link.sendall(b"INFO everything\r\n")
@@ -113,6 +123,13 @@ class Parlor(Rig):
                 flags += ["--games-dir", str(self.games)]
             argv = [self.plan.binaries / "parlor", "serve", "--rate-limits", "off", *flags, *self.flags]
             self.servers.append(serve(self, argv, port))
+
+    def restart(self, flags: Sequence[str]) -> None:
+        for server in self.servers:
+            server.kill()
+            server.wait()
+        self.servers, self.flags = [], flags
+        self.start_servers()
 
     def bench(self, **settings: object) -> Load:
         """Starts `parlor bench` with these flags."""

@@ -17,6 +17,7 @@
 //! when it fails; a call that a test may want refused returns a `Result`.
 
 mod admin;
+mod archive;
 pub mod chaos;
 pub mod churn;
 mod feed;
@@ -33,6 +34,7 @@ mod tables;
 mod wait;
 
 pub use admin::{Admin, pairing};
+pub use archive::with_archive;
 pub use feed::Feed;
 pub use methods::{admin_methods, player_methods};
 pub use nix::sys::signal::Signal;

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
+use parlor_testbed::Postgres;
 use tempfile::TempDir;
 use tonic::transport::{Channel, Endpoint};
 
@@ -65,6 +66,11 @@ impl Launch {
     pub fn admin(self) -> Self {
         let keys = format!("backend:{}\nsupport:{}:staff", Admin::FULL, Admin::STAFF);
         self.env("PARLOR_ADMIN_LISTEN", "127.0.0.1:0").env("PARLOR_ADMIN_KEY", keys)
+    }
+
+    /// Has each match move to this archive as soon as it is over.
+    pub fn archive(self, archive: &Postgres) -> Self {
+        self.env("PARLOR_ARCHIVE_URL", archive.url()).env("PARLOR_ARCHIVE_AFTER", "0s")
     }
 
     /// Takes back a flag or an environment variable, a default too.

@@ -1,7 +1,9 @@
 //! A whole Parlor service: a store, and the replicas on it.
 
+use std::path::Path;
+
 use parlor_proto::v1::CreateMatchRequest;
-use parlor_testbed::{Cluster, Redis};
+use parlor_testbed::{Cluster, Postgres, Redis};
 
 use crate::{Admin, Launch, Player, Server};
 
@@ -34,6 +36,12 @@ impl Store {
             Self::Cluster(cluster) => Some(cluster.url()),
         }
     }
+
+    /// The flag that names it. An embedded one is `parlor-data` in `folder`.
+    pub fn flag(&self, folder: &Path) -> String {
+        let embedded = || format!("--data-dir={}", folder.join("parlor-data").display());
+        self.url().map_or_else(embedded, |url| format!("--redis-url={url}"))
+    }
 }
 
 /// A store and its replicas, all of which end when it is dropped. Its players switch replica at each call.
@@ -42,6 +50,8 @@ pub struct Service {
     pub replicas: Vec<Server>,
     /// Their store.
     pub store: Store,
+    /// Their archive, if they have one.
+    pub archive: Option<Postgres>,
 }
 
 impl Service {
@@ -62,15 +72,37 @@ impl Service {
 
     /// Replicas on any store, with any settings.
     pub async fn start(store: Store, replicas: usize, launch: Launch) -> Self {
-        let launch = match store.url() {
+        let mut service = Self::on(store);
+        service.launch(replicas, launch).await;
+        service
+    }
+
+    /// Like [`Self::start`], with an archive that takes each match as soon as it is over.
+    pub async fn archiving(store: Store, replicas: usize, launch: Launch) -> Self {
+        let archive = Postgres::start().await;
+        let service = Self::start(store, replicas, launch.archive(&archive)).await;
+        Self { archive: Some(archive), ..service }
+    }
+
+    /// A service with no replica yet.
+    pub fn on(store: Store) -> Self {
+        Self { replicas: Vec::new(), store, archive: None }
+    }
+
+    /// Ends the replicas, and starts new ones. Under [`with_archive`](crate::with_archive), they get a new archive.
+    pub async fn launch(&mut self, replicas: usize, mut launch: Launch) {
+        self.replicas.clear();
+        if crate::archive::is_wanted() {
+            launch = launch.archive(self.archive.insert(Postgres::start().await));
+        }
+        let launch = match self.store.url() {
             Some(url) => launch.flag("--redis-url", url),
             None => {
                 assert_eq!(replicas, 1, "the embedded store serves one process");
                 launch
             }
         };
-        let replicas = futures_util::future::join_all((0..replicas).map(|_| launch.start())).await;
-        Self { replicas, store }
+        self.replicas = futures_util::future::join_all((0..replicas).map(|_| launch.start())).await;
     }
 
     /// A caller without a token.

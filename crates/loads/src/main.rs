@@ -2,6 +2,7 @@
 //! fails on any error, and one that is timed says `measuring` on stderr once it is set up.
 
 mod clocks;
+mod history;
 mod pairs;
 mod presence;
 mod scripts;
@@ -46,6 +47,11 @@ enum Load {
     Idle { players: usize, seconds: f64 },
     /// Brings one player online, whose `friends` listen on the `other` replica
     Arrival { other: String, friends: usize },
+    /// Opens matches of each built-in game with a `request_id`, and resigns them at once
+    Ended { matches: usize },
+    /// Gives `pairs` of players a past. Then it reads their history, exports matches, exports them through the `admin`
+    /// API with `key`, and deletes them, with a line for each of the four
+    Past { admin: String, key: String, pairs: usize },
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -67,6 +73,8 @@ async fn main() -> Result<()> {
             presence::idle(&server, players, Duration::try_from_secs_f64(seconds)?).await?
         }
         Load::Arrival { other, friends } => presence::arrival(&server, &Client::new(&other)?, friends).await?,
+        Load::Ended { matches } => history::ended(&server, matches).await?,
+        Load::Past { admin, key, pairs } => history::past(&server, admin, &key, pairs).await?,
     };
     println!("{result}");
     Ok(())

@@ -1,12 +1,14 @@
-//! Real Redis processes and faulty links for tests.
+//! Real Redis and PostgreSQL processes and faulty links for tests.
 //!
-//! `redis-server` is taken from `PARLOR_TEST_REDIS_SERVER`, or else from `PATH`. Everything listens on loopback, is
-//! killed when it is dropped, and panics with the server's log when it cannot do as it is asked.
+//! `redis-server` is taken from `PARLOR_TEST_REDIS_SERVER`, or else from `PATH`, as are `initdb` and `postgres`.
+//! Everything listens on loopback, is killed when it is dropped, and panics with the server's log when it cannot do as
+//! it is asked.
 
 mod cluster;
 mod link;
 mod options;
 mod port;
+mod postgres;
 mod redis;
 mod sentinel;
 mod wait;
@@ -16,5 +18,6 @@ pub use cluster::Cluster;
 pub use link::Link;
 pub use options::{ACL_RULES, Options};
 pub use port::Port;
+pub use postgres::Postgres;
 pub use sentinel::Sentinel;
 pub use wait::until;

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 /// All that Parlor's Redis user needs, with the default key prefix.
 pub const ACL_RULES: &str = "~parlor:* &parlor:* +ping +info +select +client|setname +get +set +del +lindex +lrange \
-    +lset +rpush +zadd +zrem +zcard +zcount +zrange +eval +evalsha +script|load +ssubscribe +sunsubscribe +spublish \
+    +lset +rpush +zadd +zrem +zcard +zcount +zrange +zscore +scan +eval +evalsha +script|load +ssubscribe +sunsubscribe +spublish \
     +pubsub|shardnumsub +wait +asking +cluster|info +cluster|slots";
 
 pub(crate) const ADMIN_PASSWORD: &str = "admin-secret";
@@ -90,7 +90,7 @@ impl Options {
     }
 }
 
-fn certificates() -> Result<[(&'static str, String); 3], rcgen::Error> {
+pub(crate) fn certificates() -> Result<[(&'static str, String); 3], rcgen::Error> {
     let mut authority = CertificateParams::default();
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     authority.distinguished_name.push(DnType::CommonName, "Parlor test authority");

@@ -67,8 +67,9 @@ pub async fn run(plan: &Plan, progress: impl Fn(&str)) -> Report {
     workload.wind_down();
     tables.join_all().await;
     let untold = webhooks::audit(&receiver, &workload.ended()).await;
+    let unarchived = if workload.is_sound() { rig.await_archive(workload.ended().len()).await } else { None };
     let mut report = Report { resumes, ..workload.audit().await };
-    report.violations.extend(untold.into_iter().chain(rig.casualties()));
+    report.violations.extend(untold.into_iter().chain(unarchived).chain(rig.casualties()));
     report.webhooks = receiver.hooks().iter().filter(|hook| hook.accepted).count();
     report.refused_webhooks = receiver.hooks().len() - report.webhooks;
     if !report.violations.is_empty() {

@@ -1,14 +1,14 @@
-//! Three replicas on a durable Redis set-up, and the faults that can be done to them.
+//! Three replicas on a durable Redis set-up with an archive, and the faults that can be done to them.
 
 use std::ops::Range;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
-use parlor_testbed::{Cluster, Options, Port, Redis, Sentinel, until};
+use parlor_testbed::{Cluster, Options, Port, Postgres, Redis, Sentinel, until};
 use rand::RngExt;
 use rand::rngs::StdRng;
 use tokio::time::sleep;
 
-use crate::{Launch, Player, Server, Signal};
+use crate::{Launch, PATIENCE, Player, Server, Signal};
 
 /// Where the data is kept. Every Redis runs with `appendfsync always`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -30,6 +30,8 @@ pub enum Fault {
     DrainParlor,
     /// A Parlor replica stands still for longer than its leases last.
     FreezeParlor,
+    /// SIGKILL to PostgreSQL, which stays away for a while, and then to a Parlor replica as it works off the backlog.
+    KillPostgres,
     /// SIGKILL to any Redis, which starts again at once.
     RestartRedis,
     /// A primary stands still for long enough to be given up, and then goes on.
@@ -71,6 +73,7 @@ enum Store {
 pub(super) struct Rig {
     replicas: Vec<(Server, Port)>,
     store: Store,
+    archive: Postgres,
 }
 
 /// What a fault has done.
@@ -94,6 +97,8 @@ impl Rig {
             Store::Sentinel(sentinel) => (sentinel.url(), min_replicas),
             Store::Cluster(cluster) => (cluster.url(), min_replicas),
         };
+        let archive = Postgres::start().await;
+        let launch = launch.archive(&archive);
         // With no heartbeat to fall back on, a notification that is lost unnoticed stalls its match.
         let launch =
             launch.flag("--redis-url", url).flag("--redis-min-replicas", min_replicas).flag("--heartbeat", "5m");
@@ -102,7 +107,7 @@ impl Rig {
             replicas
                 .push((launch.clone().flag("--listen", format!("127.0.0.1:{}", port.number())).start().await, port));
         }
-        Self { replicas, store }
+        Self { replicas, store, archive }
     }
 
     pub fn anonymous(&self) -> Player {
@@ -123,6 +128,13 @@ impl Rig {
                 server.signal(Signal::SIGSTOP);
                 sleep(Duration::from_millis(3500)).await;
                 server.signal(Signal::SIGCONT);
+            }
+            (Fault::KillPostgres, _) => {
+                self.archive.kill().await;
+                sleep(Duration::from_millis(random.random_range(500..3000))).await;
+                self.archive.restart().await;
+                sleep(Duration::from_millis(random.random_range(0..600))).await;
+                server.kill();
             }
             (Fault::RestartRedis, _) => replica.filter(|_| random.random()).unwrap_or(primary).restart().await,
             (Fault::FreezeRedis, _) => {
@@ -164,7 +176,8 @@ impl Rig {
             _ => panic!("{fault:?} cannot happen to this set-up"),
         }
         until("the store can serve", || store.serves()).await;
-        Broken { replica: matches!(fault, Fault::KillParlor | Fault::DrainParlor).then_some(number), outage }
+        let is_down = matches!(fault, Fault::KillParlor | Fault::DrainParlor | Fault::KillPostgres);
+        Broken { replica: is_down.then_some(number), outage }
     }
 
     /// Brings everything back, so that faults come one at a time.
@@ -176,6 +189,27 @@ impl Rig {
             Store::Single(_) => {}
             Store::Sentinel(sentinel) => sentinel.settle().await,
             Store::Cluster(cluster) => cluster.settle().await,
+        }
+    }
+
+    /// Waits until these matches, and no others, are in the archive and none is in the store. Says what is amiss otherwise.
+    pub async fn await_archive(&self, matches: usize) -> Option<String> {
+        let began = Instant::now();
+        loop {
+            let (archived, mut left) = (self.archive.sql("SELECT FROM parlor.matches").await.len(), Vec::new());
+            for (primary, _) in self.store.shards().await {
+                for pattern in ["*:r:[mc]:*", "*:i:chat:*", "*:i:codes", "*:i:for-archive", "*:i:state*"] {
+                    left.extend(primary.command::<Vec<String>>(&["KEYS", pattern]).await);
+                }
+            }
+            if archived == matches && left.is_empty() {
+                return None;
+            } else if began.elapsed() > PATIENCE {
+                return Some(format!(
+                    "Unarchived: {archived} of {matches} matches have moved, and Redis still has {left:?}"
+                ));
+            }
+            sleep(Duration::from_millis(100)).await;
         }
     }
 

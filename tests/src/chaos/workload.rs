@@ -9,8 +9,10 @@ use anyhow::{Context, Result, anyhow, ensure};
 use futures_util::future::try_join_all;
 use parlor_proto::v1::event::Kind;
 use parlor_proto::v1::{self, BotLevel, ErrorReason, Match, OnTimeout, TableSettings};
+use prost::Message;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
+use sha2::{Digest, Sha256};
 
 use super::history::{History, Viewer};
 use super::pace::Pace;
@@ -53,8 +55,22 @@ pub(super) struct Workload {
 struct Tally {
     report: Report,
     outages: Vec<Range<SystemTime>>,
-    /// Each match's last snapshot, and its players if it was rated.
-    ended: Vec<(Match, Vec<Player>)>,
+    ended: Vec<Ended>,
+}
+
+/// A match that has been played and checked.
+struct Ended {
+    snapshot: Match,
+    /// Its players by seat, if it was rated.
+    rated: Vec<Player>,
+    first_player: Player,
+    /// Of its log and its chat, as they were checked.
+    digest: [u8; 32],
+}
+
+fn digest(log: &[v1::Event], chat: &[v1::ChatMessage]) -> [u8; 32] {
+    let parts = log.iter().map(Message::encode_to_vec).chain(chat.iter().map(Message::encode_to_vec));
+    parts.fold(Sha256::new(), Sha256::chain_update).finalize().into()
 }
 
 impl Workload {
@@ -136,9 +152,12 @@ impl Workload {
             tally.report.draw_events += u64::from(matches!(kind, Kind::DrawOffersChanged(_)));
         }
         tally.report.deliveries += history.viewers.iter().map(|viewer| viewer.events.len() as u64).sum::<u64>();
-        tally
-            .ended
-            .push((export.r#match.unwrap_or_default(), if style == Style::Rated { players } else { Vec::new() }));
+        tally.ended.push(Ended {
+            snapshot: export.r#match.unwrap_or_default(),
+            first_player: players[0].clone(),
+            rated: if style == Style::Rated { players } else { Vec::new() },
+            digest: digest(&history.log, &history.chat),
+        });
         Ok(())
     }
 
@@ -193,25 +212,30 @@ impl Workload {
 
     /// The last snapshot of each match that has been played.
     pub fn ended(&self) -> Vec<Match> {
-        self.tally().ended.iter().map(|(ended, _)| ended.clone()).collect()
+        self.tally().ended.iter().map(|ended| ended.snapshot.clone()).collect()
     }
 
-    /// Checks that no later fault has undone a match, and that each result is in its players' ratings once.
+    /// Checks that no later fault has undone or changed a match, and that each result is in its players' ratings once.
     pub async fn audit(&self) -> Report {
         let Tally { mut report, ended, .. } = std::mem::take(&mut *self.tally());
         let deadline = Instant::now() + PATIENCE;
-        for (ended, rated) in &ended {
-            if let Err(error) = self.audit_match(ended, rated, deadline).await {
-                report.violations.push(format!("match {}: {error:#}", ended.id));
+        for ended in &ended {
+            if let Err(error) = self.audit_match(ended, deadline).await {
+                report.violations.push(format!("match {}: {error:#}", ended.snapshot.id));
             }
         }
-        report.rated_matches = ended.iter().filter(|(_, rated)| !rated.is_empty()).count() as u64;
+        report.rated_matches = ended.iter().filter(|ended| !ended.rated.is_empty()).count() as u64;
         Report { matches: ended.len() as u64, moves: self.pace.moves(), ..report }
     }
 
-    async fn audit_match(&self, ended: &Match, rated: &[Player], deadline: Instant) -> Result<()> {
+    async fn audit_match(&self, played: &Ended, deadline: Instant) -> Result<()> {
+        let Ended { snapshot: ended, rated, first_player, .. } = played;
         let now = settled(|| self.anonymous.get(&ended.id)).await?;
         ensure!((now.sequence, now.tag) == (ended.sequence, ended.tag), "Lost: its end has changed");
+        let has_chat = ended.settings.is_some_and(|settings| settings.time_bank.is_some());
+        let chat = if has_chat { settled(|| first_player.chat(&ended.id)).await? } else { Vec::new() };
+        let log = settled(|| self.anonymous.export(&ended.id)).await?.events;
+        ensure!(digest(&log, &chat) == played.digest, "Lost: its log or its chat has changed");
         let places = ended.outcome.as_ref().map_or(&[][..], |outcome| &outcome.places);
         for (seat, player) in rated.iter().enumerate() {
             // A result whose replica died is counted when its lease has run out.

@@ -6,6 +6,8 @@ use sha2::{Digest, Sha256};
 
 use crate::prelude::*;
 
+also_archived!(the_commitment_is_public_from_creation_and_the_seed_only_at_the_end,);
+
 struct Draws {
     key: Vec<u8>,
     made: u64,
@@ -102,6 +104,7 @@ async fn the_commitment_is_public_from_creation_and_the_seed_only_at_the_end() {
     let waiting = service.anonymous().list(Listing::Joinable).await.unwrap().remove(0);
     let running = bob.join(id).await.unwrap();
     let over = bob.resign(id).await.unwrap();
+    service.put_away(id).await;
 
     let events = ann.history(id).await;
     let at_start = events.iter().find_map(started).unwrap().fairness.as_ref().unwrap();

@@ -1,16 +1,24 @@
 //! Data that any release wrote still opens, and plays on.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use parlor_tests::fixture::{self, first_difference, observe};
+use parlor_tests::fixture::{self, Manifest, first_difference, observe};
+use tempfile::TempDir;
 
 use crate::prelude::*;
 
-async fn open_and_play(folder: &Path) {
-    let scratch = tempfile::tempdir().expect("a temporary folder");
-    let (service, manifest) = fixture::open(folder, scratch.path()).await;
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
+
+also_archived!(every_releases_redis_opens_and_plays_on);
+
+/// `folder` has the manifest of what is in the store.
+async fn open_and_play(folder: &Path, store: Store, scratch: &Path) {
+    let (service, manifest) = (fixture::serve(store, scratch).await, Manifest::read(folder));
     let players = manifest.players(&service).await;
+    for ended in players[0].list(Listing::History).await.expect("a listing") {
+        service.put_away(&ended.id).await;
+    }
     assert_eq!(first_difference(&manifest.observed, &observe(&players).await), None, "in {}", folder.display());
 
     let [ann, _, guest] = &players[..] else { panic!("a fixture has two accounts and a guest") };
@@ -42,13 +50,28 @@ async fn open_and_play(folder: &Path) {
     assert_eq!(outcome(&timed_out).0, EndReason::Forfeit);
 }
 
-async fn open_every_release(store: &str) {
-    let entries = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures")).expect("the fixtures are there");
-    let releases: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
-    assert!(!releases.is_empty());
-    for release in releases {
-        open_and_play(&release.join(store)).await;
+/// The folder of this kind in each release's fixtures.
+fn every_releases(kind: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(FIXTURES).expect("the fixtures are there");
+    let folders: Vec<_> = entries.flatten().map(|entry| entry.path().join(kind)).filter(|path| path.is_dir()).collect();
+    assert!(!folders.is_empty());
+    folders
+}
+
+async fn open_every_release(kind: &str) {
+    for folder in every_releases(kind) {
+        let scratch = scratch();
+        open_and_play(&folder, fixture::load(&folder, scratch.path()).await, scratch.path()).await;
     }
+}
+
+fn scratch() -> TempDir {
+    tempfile::tempdir().expect("a temporary folder")
+}
+
+fn run(command: &str, file: &Path, store: &Store, scratch: &TempDir) {
+    let ran = parlor().arg(command).arg(file).arg(store.flag(scratch.path())).output().expect("parlor runs");
+    assert!(ran.status.success(), "{ran:?}");
 }
 
 #[tokio::test]
@@ -59,4 +82,23 @@ async fn every_releases_embedded_store_opens_and_plays_on() {
 #[tokio::test]
 async fn every_releases_redis_opens_and_plays_on() {
     open_every_release("redis").await;
+}
+
+#[tokio::test]
+async fn every_releases_data_moves_to_the_other_kind_of_store_and_plays_on() {
+    for folder in [every_releases("embedded"), every_releases("redis")].concat() {
+        let (from, to) = (scratch(), scratch());
+        let (source, file) = (fixture::load(&folder, from.path()).await, from.path().join("backup"));
+        let target = if source.url().is_some() { Store::Embedded } else { Store::redis().await };
+        run("backup", &file, &source, &from);
+        run("restore", &file, &target, &to);
+        open_and_play(&folder, target, to.path()).await;
+    }
+}
+
+#[tokio::test]
+async fn a_backup_in_every_format_is_restored_and_plays_on() {
+    let (scratch, file) = (scratch(), Path::new(FIXTURES).join("backup-format-1.backup"));
+    run("restore", &file, &Store::Embedded, &scratch);
+    open_and_play(&Path::new(FIXTURES).join("0.1.0/redis"), Store::Embedded, scratch.path()).await;
 }

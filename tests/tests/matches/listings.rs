@@ -6,6 +6,8 @@ use parlor_proto::v1::ListMatchesRequest;
 
 use crate::prelude::*;
 
+also_archived!(a_match_moves_through_the_listings_as_it_lives,);
+
 /// Waits until a listing holds exactly these matches. A player's own lists follow a change by a moment.
 async fn lists(viewer: &Player, listing: Listing, expected: &[&String]) {
     let expected: BTreeSet<_> = expected.iter().map(|id| id.as_str()).collect();
@@ -45,6 +47,7 @@ async fn a_match_moves_through_the_listings_as_it_lives() {
         bob.join(id).await.unwrap();
         expect(false, true, true).await;
         bob.resign(id).await.unwrap();
+        service.put_away(id).await;
         expect(false, false, true).await;
     }
 }

@@ -4,6 +4,12 @@ use parlor_proto::games::droid_rps::v1::Weapon;
 
 use crate::prelude::*;
 
+also_archived!(
+    a_retried_roll_shows_the_same_die_and_changes_nothing,
+    a_request_id_gives_its_player_the_same_match_again,
+    a_request_id_gives_the_same_quick_match_again,
+);
+
 #[tokio::test]
 async fn a_retried_roll_shows_the_same_die_and_changes_nothing() {
     let service = Service::redis(2).await;
@@ -21,6 +27,7 @@ async fn a_retried_roll_shows_the_same_die_and_changes_nothing() {
     assert!(die(&calls[0].3).is_some());
 
     let over = players[0].resign(&id).await.unwrap();
+    service.put_away(&id).await;
     for (player, from, chosen, answer) in calls {
         assert_eq!(player.play(&from, &chosen).await.unwrap(), answer, "even once the match is over");
     }
@@ -149,6 +156,7 @@ async fn a_request_id_gives_its_player_the_same_match_again() {
 
     bob.join(&created.id).await.unwrap();
     let over = ann.resign(&created.id).await.unwrap();
+    service.put_away(&over.id).await;
     assert_eq!(ann.create(request).await.unwrap(), over);
 }
 
@@ -164,4 +172,7 @@ async fn a_request_id_gives_the_same_quick_match_again() {
     for player in [&ann, &bob, &bob, &ann] {
         assert_eq!(quick(player).await, id);
     }
+    bob.resign(&id).await.unwrap();
+    service.put_away(&id).await;
+    assert_eq!([quick(&ann).await, quick(&bob).await], [&*id; 2]);
 }

@@ -5,6 +5,11 @@ use parlor_proto::v1::{Heartbeat, StreamEventsRequest};
 
 use crate::prelude::*;
 
+also_archived!(
+    a_stream_resumes_after_any_event_on_any_replica,
+    a_stream_of_a_match_that_is_over_gives_its_snapshot_and_closes,
+);
+
 #[tokio::test]
 async fn a_stream_begins_with_a_snapshot_and_goes_on_from_it() {
     let service = Service::redis(2).await;
@@ -29,6 +34,7 @@ async fn a_stream_resumes_after_any_event_on_any_replica() {
     let (id, players) = service.running(table("pachisi", 2)).await;
     RandomPlay::new(&id, &players, 2).steps(10).await;
     players[1].resign(&id).await.unwrap();
+    service.put_away(&id).await;
 
     let events = players[0].history(&id).await;
     for (seen, event) in (1..).zip(&events) {
@@ -96,6 +102,7 @@ async fn a_stream_of_a_match_that_is_over_gives_its_snapshot_and_closes() {
     let service = Service::embedded().await;
     let (id, players) = service.running(table("pachisi", 2)).await;
     let over = players[0].resign(&id).await.unwrap();
+    service.put_away(&id).await;
     let mut feed = players[0].stream(&id).await.unwrap();
     assert_eq!(feed.snapshot().await, over);
     assert_eq!(feed.message().await.unwrap(), None);

@@ -9,6 +9,7 @@ on_both_stores!(
     names_are_erased_from_old_matches_and_their_events,
     a_deleted_player_leaves_every_match_that_is_not_over,
 );
+and_in_the_archive!(names_are_erased_from_old_matches_and_their_events,);
 
 async fn an_account_goes_with_its_sessions_friends_and_rating(site: &mut Site) {
     let service = site.start().await;
@@ -49,6 +50,7 @@ async fn names_are_erased_from_old_matches_and_their_events(site: &mut Site) {
     };
     for id in [&played, &only_visited] {
         bob.resign(id).await.unwrap();
+        service.put_away(id).await;
         assert!(all_about(id).await.contains("Rumpelstiltskin"));
     }
     leaver.delete("").await.unwrap();

@@ -1,5 +1,5 @@
 //! Black-box tests of identity and access: accounts, friends, closed tables, ratings, quick match, rematch,
-//! life at the table, the admin API and webhooks.
+//! life at the table, the admin API, webhooks and the archive.
 
 #![allow(clippy::unwrap_used, reason = "Clippy's allowance for tests does not reach the functions that they share")]
 
@@ -9,6 +9,7 @@ mod site;
 mod access;
 mod accounts;
 mod admin;
+mod archive;
 mod calls;
 mod claims;
 mod closed_tables;

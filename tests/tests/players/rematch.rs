@@ -11,6 +11,7 @@ on_both_stores!(
     a_seat_is_kept_for_who_has_not_called_yet,
     a_rated_rematch_is_rated,
 );
+and_in_the_archive!(everyone_lands_at_one_table_with_the_same_settings_and_bots_one_seat_on, a_rated_rematch_is_rated,);
 
 async fn everyone_lands_at_one_table_with_the_same_settings_and_bots_one_seat_on(site: &mut Site) {
     let service = site.start().await;
@@ -23,6 +24,7 @@ async fn everyone_lands_at_one_table_with_the_same_settings_and_bots_one_seat_on
     for player in [&cat, &bob, &ann] {
         player.resign(&id).await.unwrap();
     }
+    service.put_away(&id).await;
 
     let answers = join_all([&ann, &bob, &cat, &ann, &bob].map(async |player| player.rematch(&id).await.unwrap())).await;
     let (old, new) = (ann.get(&id).await.unwrap(), ann.get(&answers[0].id).await.unwrap());
@@ -55,6 +57,7 @@ async fn a_rated_rematch_is_rated(site: &mut Site) {
     let [ann, bob] = accounts(service).await;
     let id = beat(&ann, &bob).await;
     tokio::join!(ann.rating_after(1), bob.rating_after(1));
+    service.put_away(&id).await;
     let (again, _) = tokio::try_join!(ann.rematch(&id), bob.rematch(&id)).unwrap();
     ann.resign(&again.id).await.unwrap();
     let ratings = (ann.rating_after(2).await, bob.rating_after(2).await);

@@ -1,6 +1,5 @@
 //! Runs a test on the embedded store, and again with two replicas on Redis Cluster.
 
-use futures_util::future::join_all;
 use parlor_tests::{Admin, Launch, Service, Store};
 
 /// Makes tests of functions that take a [`Site`]. A cluster is slow to form, so those of one file share one.
@@ -9,7 +8,7 @@ macro_rules! on_both_stores {
         mod embedded {
             $(
                 #[tokio::test]
-                async fn $test() {
+                pub async fn $test() {
                     super::$test(&mut crate::site::Site::on(parlor_tests::Store::Embedded)).await;
                 }
             )+
@@ -26,6 +25,20 @@ macro_rules! on_both_stores {
     };
 }
 
+/// Like [`parlor_tests::also_archived`], for tests that [`on_both_stores`] makes.
+macro_rules! and_in_the_archive {
+    ($($test:ident),+ $(,)?) => {
+        mod archived {
+            $(
+                #[test]
+                fn $test() {
+                    parlor_tests::with_archive(super::embedded::$test);
+                }
+            )+
+        }
+    };
+}
+
 /// A store on which tests start their services, one after another.
 pub struct Site {
     service: Service,
@@ -34,7 +47,7 @@ pub struct Site {
 
 impl Site {
     pub fn on(store: Store) -> Self {
-        Self { service: Service { replicas: Vec::new(), store }, started: 0 }
+        Self { service: Service::on(store), started: 0 }
     }
 
     pub async fn start(&mut self) -> &mut Service {
@@ -50,15 +63,14 @@ impl Site {
 
     /// Ends the service before, and starts one that has no data.
     pub async fn start_with(&mut self, launch: Launch) -> &mut Service {
-        self.service.replicas.clear();
         self.started += 1;
         // Some tests queue dozens of writes or password hashes, which on a busy machine can take long.
         let launch = launch.flag("--call-timeout", "60s");
         let (launch, replicas) = match self.service.store.url() {
-            Some(url) => (launch.flag("--redis-url", url).flag("--redis-key-prefix", format!("t{}", self.started)), 2),
+            Some(_) => (launch.flag("--redis-key-prefix", format!("t{}", self.started)), 2),
             None => (launch, 1),
         };
-        self.service.replicas = join_all((0..replicas).map(|_| launch.start())).await;
+        self.service.launch(replicas, launch).await;
         &mut self.service
     }
 }

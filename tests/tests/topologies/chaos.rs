@@ -2,8 +2,8 @@
 
 use futures_util::future::join_all;
 use parlor_tests::chaos::Fault::{
-    CrashPrimary, CutConnections, DropReplies, FlushScripts, FreezeRedis, KillParlor, MoveSlots, OrderFailover,
-    RestartRedis,
+    CrashPrimary, CutConnections, DropReplies, FlushScripts, FreezeRedis, KillParlor, KillPostgres, MoveSlots,
+    OrderFailover, RestartRedis,
 };
 use parlor_tests::chaos::{Plan, Setup, run};
 
@@ -11,7 +11,7 @@ use parlor_tests::chaos::{Plan, Setup, run};
 async fn no_move_is_lost_or_doubled_through_faults() {
     let plans = [
         (Setup::Single, vec![KillParlor, RestartRedis, DropReplies, CutConnections, FlushScripts, FreezeRedis]),
-        (Setup::Sentinel, vec![OrderFailover, DropReplies]),
+        (Setup::Sentinel, vec![OrderFailover, KillPostgres, DropReplies]),
         (Setup::Cluster, vec![CrashPrimary, MoveSlots]),
     ]
     .map(|(setup, deck)| Plan { setup, min_replicas: 1, seed: 1, tables: 6, faults: deck.len(), deck, moves: 100 });

@@ -13,6 +13,7 @@ const WORDINGS = [
   ["DELIVERY_NOT_FOUND", "This webhook no longer waits. It has probably been delivered."],
   ["REPORT_NOT_FOUND", "This report has expired."],
   ["BAD_PAGE_TOKEN", "The list has changed. Reload the page."],
+  ["ARCHIVE_UNAVAILABLE", "The server cannot reach its archive of ended matches. Try again later."],
   ["STORE_UNAVAILABLE", "The server cannot reach its database. Try again in a moment: doing it twice does no harm."],
   ["CALL_TIMED_OUT", "The server took too long. Try again: doing it twice does no harm."],
 ] as const;

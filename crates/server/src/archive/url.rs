@@ -8,7 +8,7 @@ use tokio_postgres::config::{Host, SslMode};
 
 use super::tls::Verify;
 
-const FORM: &str = "write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE";
+const FORM: &str = "write it as postgres://HOST:PORT/DATABASE, with USER:PASSWORD@ before the host";
 
 pub(super) struct Url {
     pub config: Config,

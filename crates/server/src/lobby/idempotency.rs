@@ -55,9 +55,12 @@ impl IdempotencyKeys {
     /// The match that an earlier call with this id led to.
     pub async fn find(&self, request_id: Option<RequestId>) -> Result<Option<Arc<Match>>> {
         let Some(request_id) = request_id else { return Ok(None) };
-        let key = Loaded::<IdempotencyKey>::read(&*self.store, request_id.key()).await?.value;
-        match key.and_then(|key| MatchId::from_bytes(&key.match_id)) {
-            Some(id) => self.repository.find(id).await,
+        let key = Loaded::<IdempotencyKey>::read(&*self.store, request_id.key()).await?.value.unwrap_or_default();
+        let may_have_moved =
+            self.repository.archive.as_ref().is_some_and(|archive| key.time + archive.after <= clock::now());
+        match MatchId::from_bytes(&key.match_id) {
+            Some(id) if may_have_moved => self.repository.find(id).await,
+            Some(id) => self.repository.find_if_reachable(id).await,
             None => self.repository.find_if_reachable(request_id.match_id()).await,
         }
     }

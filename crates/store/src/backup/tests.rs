@@ -87,7 +87,7 @@ proptest! {
         let cut = read(&file[..at]).unwrap_err().to_string();
         prop_assert!(cut.contains(if at == 0 { "is empty" } else { "cut short" }), "{}", cut);
         let mut flipped = file.clone();
-        flipped[at] ^= 1 << bit;
+        flipped[at] ^= 1u8 << bit;
         prop_assert!(read(&flipped).is_err());
         prop_assert!(read(&[&file[..at], &[extra], &file[at..]].concat()).is_err());
         prop_assert!(read(&[&file[..], &[extra]].concat()).is_err());

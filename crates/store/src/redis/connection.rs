@@ -132,7 +132,7 @@ pub(super) fn is_fatal(error: &RedisError) -> bool {
 
 pub(super) fn explain(address: &Address, error: &RedisError) -> Reason {
     let advice = match error.code() {
-        Some("NOAUTH") => return format!("Redis at {address} needs a password; give it as redis://user:password@host"),
+        Some("NOAUTH") => return format!("Redis at {address} needs a password; put USER:PASSWORD@ before its host"),
         Some("NOPERM") => "; grant the Redis user what docs/durability.md lists",
         Some(_) => "",
         None => "; check that it is a running Redis, and that the URL begins with rediss if it uses TLS",

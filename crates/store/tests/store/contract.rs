@@ -28,7 +28,6 @@ async fn a_single_redis_keeps_the_contract() {
 #[tokio::test]
 async fn a_single_redis_with_tls_a_user_and_a_database_keeps_the_contract() {
     let redis = Redis::start_with(Options::default().secure()).await;
-    redis.command::<()>(&["ACL", "SETUSER", "parlor", "+scan"]).await;
     check_redis(RedisConfig { ca_file: redis.ca_file(), ..RedisConfig::new(redis.url() + "/3") }).await;
 }
 
@@ -48,16 +47,12 @@ async fn a_cluster_keeps_the_contract() {
 #[tokio::test]
 async fn a_cluster_with_tls_a_user_and_replicas_keeps_the_contract() {
     let cluster = Cluster::start_with(Options::default().secure().config("cluster-node-timeout 15000"), 1).await;
-    for node in cluster.nodes() {
-        node.command::<()>(&["ACL", "SETUSER", "parlor", "+scan"]).await;
-    }
     check_redis(RedisConfig { ca_file: cluster.ca_file(), min_replicas: 1, ..RedisConfig::new(cluster.url()) }).await;
 }
 
 #[tokio::test]
 async fn sentinel_with_tls_a_user_and_replicas_keeps_the_contract() {
     let sentinel = Sentinel::start_with(Options::default().secure(), 1).await;
-    sentinel.primary().await.command::<()>(&["ACL", "SETUSER", "parlor", "+scan"]).await;
     check_redis(RedisConfig { ca_file: sentinel.ca_file(), min_replicas: 1, ..RedisConfig::new(sentinel.url()) }).await;
 }
 

@@ -4,6 +4,8 @@ use super::folder::*;
 use crate::database::{Database, VERSION};
 use crate::prelude::*;
 
+also_archived!(a_match_outlives_its_file_and_a_restart_on_the_embedded_store,);
+
 const DOUBLES: &str = "apply(state, seat, move) { state.sum += 2 * move.add; },";
 
 async fn sum_after_one(player: &Player, id: &str) -> serde_json::Value {
@@ -52,6 +54,7 @@ async fn a_match_outlives_its_file_and_a_restart_on_the_embedded_store() {
     service.replicas[0].restart().await;
     let players: Vec<_> = players.iter().map(|player| player.on(&service.replicas[0])).collect();
     assert_eq!(outcome(&play_out(&id, &players, 1).await).0, EndReason::Rules);
+    service.put_away(&id).await;
     let request =
         v1::ListMatchesRequest { listing: Listing::Mine.into(), game_id: "count".into(), ..Default::default() };
     assert_eq!(ids(&players[0].page(request).await.unwrap().matches), [&id]);

@@ -31,6 +31,7 @@ const ROWS: &[(&str, ErrorReason, ErrorReason, bool)] = &[
     ("ListDeliveries",   OK,               OK,               false),
     ("Redeliver",        DeliveryNotFound, DeliveryNotFound, true),
     ("ListAuditEntries", OK,               OK,               false),
+    ("Backup",           KeyNotAllowed,    OK,               true),
 ];
 const OK: ErrorReason = Unspecified;
 
@@ -76,7 +77,7 @@ async fn every_method_answers_each_caller_on_each_port_as_its_row_says(site: &mu
         }
     }
     let log = admin.audit_log().await;
-    assert!(log.iter().all(|entry| entry.time.is_some() && !entry.target.is_empty()));
+    assert!(log.iter().all(|entry| entry.time.is_some() && entry.target.is_empty() == (entry.method == "Backup")));
     assert_eq!(log.into_iter().map(|entry| (entry.key_name, entry.method)).collect::<Vec<_>>(), audited);
 
     for method in player_methods() {

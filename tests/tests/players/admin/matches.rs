@@ -14,6 +14,12 @@ on_both_stores!(
     an_end_with_places_is_rated_once_and_one_without_is_not,
     players_open_only_the_tables_that_the_operator_allows,
 );
+and_in_the_archive!(
+    an_arranged_match_runs_at_once_and_only_the_backend_sees_its_labels,
+    secrets_are_shown_only_with_reveal_and_the_seed_only_at_the_end,
+    a_search_finds_closed_tables_by_player_game_and_state,
+    an_end_with_places_is_rated_once_and_one_without_is_not,
+);
 
 const BOT: ArrangedSeat = ArrangedSeat { holder: Some(Holder::Bot(BotLevel::Easy as i32)) };
 
@@ -26,7 +32,7 @@ fn rated_pairing(players: &[&Player]) -> ArrangeMatchRequest {
 }
 
 async fn an_arranged_match_runs_at_once_and_only_the_backend_sees_its_labels(site: &mut Site) {
-    let (_, admin) = site.with_admin(Launch::new().flag("--heartbeat", "10m")).await;
+    let (service, admin) = site.with_admin(Launch::new().flag("--heartbeat", "10m")).await;
     let players = [admin.user("ann").await, admin.user("bob").await];
     let (mut notices, _) = Notices::open(&players[1]).await;
     let mut request = pairing("battle_sheep", &players.each_ref());
@@ -43,6 +49,7 @@ async fn an_arranged_match_runs_at_once_and_only_the_backend_sees_its_labels(sit
     let notice = notices.expect(("started", &arranged.id)).await;
     let (over, listed) = (play_out(&arranged.id, &players, 1).await, players[0].list(Listing::Mine).await.unwrap());
     assert_eq!(listed.len(), 1);
+    service.put_away(&over.id).await;
     assert!(
         !format!("{notice:?}{over:?}{listed:?}{:?}", players[0].export(&over.id).await.unwrap()).contains("spring")
     );
@@ -90,6 +97,7 @@ async fn secrets_are_shown_only_with_reveal_and_the_seed_only_at_the_end(site: &
     assert!(!format!("{whole:?}").contains("Hidden") && whole.events.len() == plain.events.len());
 
     players[0].resign(&id).await.unwrap();
+    service.put_away(&id).await;
     let export = players[0].export(&id).await.unwrap();
     let seed = format!("{:?}", export.r#match.unwrap().fairness.unwrap().seed);
     assert!(!format!("{whole:?}").contains(&seed));
@@ -107,6 +115,7 @@ async fn a_search_finds_closed_tables_by_player_game_and_state(site: &mut Site) 
         ids.push(admin.arrange(with(private, pairing(game, &[&ann, &bob]))).await.unwrap().id);
     }
     bob.resign(&ids[3]).await.unwrap();
+    service.put_away(&ids[3]).await;
     service.anonymous().get(&ids[1]).await.refused(TokenMissing);
     admin.inspect(&ids[1], false).await.unwrap();
 
@@ -138,7 +147,7 @@ async fn a_search_finds_closed_tables_by_player_game_and_state(site: &mut Site) 
 }
 
 async fn an_end_with_places_is_rated_once_and_one_without_is_not(site: &mut Site) {
-    let (_, admin) = site.with_admin(Launch::new()).await;
+    let (service, admin) = site.with_admin(Launch::new()).await;
     let (ann, bob) = (admin.user("ann").await, admin.user("bob").await);
     let id = admin.arrange(rated_pairing(&[&ann, &bob])).await.unwrap().id;
     let mut feed = ann.stream_after(&id, 0, 0).await.unwrap();
@@ -153,6 +162,7 @@ async fn an_end_with_places_is_rated_once_and_one_without_is_not(site: &mut Site
             (MatchState::Finished, EndReason::Operator, vec![2, 1])
         );
         assert_eq!((ended.rating_changes, ended.end_time.is_some()), (vec![-79, 79], true));
+        service.put_away(&id).await;
     }
     assert!(matches!(feed.rest().await.pop().unwrap().kind, Some(v1::event::Kind::Ended(_))));
     admin.end(&id, &[1, 2]).await.refused(MatchOver);

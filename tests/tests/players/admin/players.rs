@@ -15,6 +15,7 @@ on_both_stores!(
     bad_changes_name_their_field_and_change_nothing,
     a_player_is_exported_without_credentials_and_erased_by_the_backend_alone,
 );
+and_in_the_archive!(a_player_is_exported_without_credentials_and_erased_by_the_backend_alone,);
 
 async fn a_backend_signs_its_own_users_in_with_guests_and_accounts_off(site: &mut Site) {
     let (_, admin) = site.with_admin(Launch::new().flag("--guests", "off").flag("--accounts", "off")).await;
@@ -110,6 +111,7 @@ async fn a_player_is_exported_without_credentials_and_erased_by_the_backend_alon
     let invited = bob.create(closed(Access::Invited, 2)).await.unwrap().id;
     bob.invite(&invited, &ann.id).await.unwrap();
     ann.rating_after(1).await;
+    service.put_away(&won).await;
 
     let export = admin.with_key(Admin::STAFF).export(&ann.id).await.unwrap();
     assert_eq!((export.kind(), export.session_count), (PlayerKind::Account, 1));

@@ -9,13 +9,15 @@ on_both_stores!(
     messages_from_many_at_once_arrive_once_each_and_in_order,
     bad_text_is_refused_by_name_and_none_is_logged,
 );
+and_in_the_archive!(those_seated_chat_before_during_and_after_and_hear_only_from_when_they_sat_down,);
 
 async fn texts(reader: &Player, id: &str) -> Vec<String> {
     reader.chat(id).await.unwrap().into_iter().map(|message| message.text).collect()
 }
 
 async fn those_seated_chat_before_during_and_after_and_hear_only_from_when_they_sat_down(site: &mut Site) {
-    let [ann, bob, cat] = site.start_with(Launch::new().flag("--heartbeat", "10m")).await.guests().await;
+    let service = site.start_with(Launch::new().flag("--heartbeat", "10m")).await;
+    let [ann, bob, cat] = service.guests().await;
     let (id, (mut early, _)) = (seat(table(GAME, 3), &[&ann, &cat]).await, Notices::open(&bob).await);
     ann.send_chat(&id, "before", "").await.unwrap();
     cat.leave(&id).await.unwrap();
@@ -28,9 +30,11 @@ async fn those_seated_chat_before_during_and_after_and_hear_only_from_when_they_
     cat.chat(&id).await.refused(NotSeated);
 
     bob.resign(&id).await.unwrap();
+    service.put_away_with_chat(&id, "during").await;
     let (mut late, waiting) = Notices::open(&ann).await;
     let after = bob.send_chat(&id, "after", "").await.unwrap();
     assert_eq!((waiting, late.next().await.unwrap()), (vec![], Item::Chat(after)));
+    service.put_away_with_chat(&id, "after").await;
     assert_eq!((texts(&ann, &id).await.len(), texts(&bob, &id).await), (3, vec!["during 🎲".into(), "after".into()]));
     assert!(!format!("{:?}", ann.export(&id).await.unwrap()).contains("during"));
 }

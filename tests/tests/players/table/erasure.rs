@@ -6,6 +6,7 @@ use parlor_testbed::Redis;
 use crate::prelude::*;
 
 on_both_stores!(a_players_words_are_exported_and_then_erased_wherever_they_are);
+and_in_the_archive!(a_players_words_are_exported_and_then_erased_wherever_they_are,);
 
 /// All that the player to be deleted has written begins with this.
 const OWN: &str = "Xyzzy";
@@ -30,6 +31,7 @@ async fn lively_past(service: &Service) -> (Player, Player, [String; 2]) {
 async fn a_players_words_are_exported_and_then_erased_wherever_they_are(site: &mut Site) {
     let (service, admin) = site.with_admin(Launch::new()).await;
     let (gone, bob, ids) = lively_past(service).await;
+    service.put_away_with_chat(&ids[0], "chat").await;
     let export = admin.export(&gone.id).await.unwrap();
     assert_eq!(export.chat.iter().map(|message| &message.match_id).collect::<Vec<_>>(), [&ids[1], &ids[0]]);
     assert_eq!(

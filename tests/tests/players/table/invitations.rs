@@ -9,6 +9,10 @@ on_both_stores!(
     a_rematch_can_be_declined_by_either_id,
     a_rematch_offer_lapses_when_its_sender_has_left_and_can_be_made_again,
 );
+and_in_the_archive!(
+    the_watch_code_shows_everything_that_the_invite_code_does_but_takes_no_seat,
+    a_rematch_offer_lapses_when_its_sender_has_left_and_can_be_made_again,
+);
 
 async fn an_invitation_that_is_declined_or_withdrawn_is_settled_and_admits_no_more(site: &mut Site) {
     let [ann, bob] = site.start().await.guests().await;
@@ -70,6 +74,7 @@ async fn the_watch_code_shows_everything_that_the_invite_code_does_but_takes_no_
     let mut feed = nobody.stream_with(request).await.unwrap();
     assert_eq!(bob.join_by_code(&table.invite_code).await.unwrap().watch_code, table.watch_code);
     bob.resign(&table.id).await.unwrap();
+    service.put_away(&table.id).await;
     let export =
         answer(nobody.matches().export_match(v1::ExportMatchRequest { match_id: table.id, invite_code })).await;
     assert_eq!(export.unwrap().events.len(), feed.rest().await.len());
@@ -90,14 +95,17 @@ async fn a_rematch_can_be_declined_by_either_id(site: &mut Site) {
 }
 
 async fn a_rematch_offer_lapses_when_its_sender_has_left_and_can_be_made_again(site: &mut Site) {
-    let (old, players) = site.start().await.running(table(GAME, 2)).await;
+    let service = site.start().await;
+    let (old, players) = service.running(table(GAME, 2)).await;
     let (ann, bob, (mut notices, _)) = (&players[0], &players[1], Notices::open(&players[1]).await);
     bob.resign(&old).await.unwrap();
+    service.put_away(&old).await;
     for _ in 0..2 {
         let offer = ann.rematch(&old).await.unwrap().id;
         notices.expect(("rematch", &old)).await;
         ann.leave(&offer).await.unwrap();
         notices.expect(("settled", &offer)).await;
+        service.put_away(&offer).await;
         assert_eq!(bob.get(&old).await.unwrap().next_match_id, "");
     }
     let (one, other) = tokio::join!(ann.rematch(&old), bob.rematch(&old));

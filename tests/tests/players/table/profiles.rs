@@ -12,6 +12,7 @@ on_both_stores!(
     the_leaders_have_ranks_and_tallies_and_can_start_at_the_caller,
     history_has_each_match_that_was_played_and_notices_tell_its_start_and_end,
 );
+and_in_the_archive!(history_has_each_match_that_was_played_and_notices_tell_its_start_and_end,);
 
 const NEW: &str = "a password that is new";
 
@@ -103,7 +104,7 @@ async fn the_leaders_have_ranks_and_tallies_and_can_start_at_the_caller(site: &m
 }
 
 async fn history_has_each_match_that_was_played_and_notices_tell_its_start_and_end(site: &mut Site) {
-    let (_, admin) = site.with_admin(Launch::new().flag("--heartbeat", "10m")).await;
+    let (service, admin) = site.with_admin(Launch::new().flag("--heartbeat", "10m")).await;
     let [ann, bob, cat] = &join_all(["ann", "bob", "cat"].map(|name| admin.user(name))).await[..] else {
         unreachable!()
     };
@@ -126,6 +127,7 @@ async fn history_has_each_match_that_was_played_and_notices_tell_its_start_and_e
     }
     bob.leave(&visited).await.unwrap();
     bob.resign(&left).await.unwrap();
+    join_all([&forfeited, &visited, &left].map(|id| service.put_away(id))).await;
     seat(table(GAME, 2), &[ann, bob]).await;
     let history = ann.list(Listing::History).await.unwrap();
     let seats: Vec<_> = history.iter().map(|table| (&table.id, table.your_seat, table.former_seat)).collect();
