@@ -40,6 +40,7 @@ const METHODS = new Map<string, [deed: string, Link: typeof MatchLink]>([
   ["EndMatch", ["End a match", MatchLink]],
   ["ResolveReport", ["Resolve a report", ReportLink]],
   ["Redeliver", ["Redeliver a webhook", DeliveryLink]],
+  ["Backup", ["Take a backup", Id]],
 ]);
 
 export function AuditLog() {
