@@ -20,7 +20,15 @@ class Postgres:
         user = "nobody" if os.geteuid() == 0 else None
         if user:
             shutil.chown(folder, user)
-        initdb = [_program("initdb"), "-D", "data", "--username=parlor", "--auth=trust", "--encoding=UTF8", "--locale=C"]
+        initdb = [
+            _program("initdb"),
+            "-D",
+            "data",
+            "--username=parlor",
+            "--auth=trust",
+            "--encoding=UTF8",
+            "--locale=C",
+        ]
         subprocess.run(initdb, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
         argv = [_program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", ""]
         self.process = stack.enter_context(subprocess.Popen(argv, cwd=folder, user=user, stderr=subprocess.DEVNULL))
@@ -58,6 +66,6 @@ class Postgres:
         return total / os.sysconf("SC_CLK_TCK")
 
 
-def _program(name: str) -> Path:
+def _program(name: str) -> str:
     """Its real path, as another user may be unable to read the folders that lead to it."""
-    return Path(shutil.which(name) or name).resolve()
+    return os.path.realpath(shutil.which(name) or name)

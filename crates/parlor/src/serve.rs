@@ -11,9 +11,7 @@ use tokio::sync::oneshot;
 
 pub fn run(settings: Settings, catalog: Catalog) -> anyhow::Result<()> {
     raise_open_files_limit();
-    // Most of an idle connection's buffers is never touched, and huge pages would make all of it resident.
-    #[cfg(target_os = "linux")]
-    nix::sys::prctl::set_thp_disable(true).ok();
+    avoid_huge_pages();
     let runtime = runtime(settings.threads()).context("cannot start threads")?;
     // On a worker, so that accepting a connection wakes no other thread.
     let served = runtime.block_on(runtime.spawn(serve(settings, catalog)));
@@ -70,6 +68,12 @@ fn announce(server: &Server) -> io::Result<()> {
         writeln!(out, "metrics on http://{address}/metrics")?;
     }
     Ok(())
+}
+
+/// Most of a buffer, such as an idle connection's, is never touched, and huge pages would make all of it resident.
+pub fn avoid_huge_pages() {
+    #[cfg(target_os = "linux")]
+    nix::sys::prctl::set_thp_disable(true).ok();
 }
 
 /// Every player holds a connection, and the usual soft limit is 1,024. The server logs the limit if it stays low.

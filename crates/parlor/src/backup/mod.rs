@@ -16,7 +16,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use self::download::Admin;
 use self::output::Output;
 use self::progress::Progress;
-use crate::terminal;
+use crate::{serve, terminal};
 
 #[derive(clap::Args)]
 pub struct SaveArgs {
@@ -37,6 +37,7 @@ pub struct RestoreArgs {
 }
 
 pub fn save(SaveArgs { file, storage, admin }: SaveArgs) -> anyhow::Result<()> {
+    serve::avoid_huge_pages();
     terminal::run(async {
         let output = Output::create(&file)?;
         let progress = Progress::start("Backing up", None);
@@ -67,6 +68,7 @@ async fn interruption() -> anyhow::Result<()> {
 }
 
 pub fn restore(RestoreArgs { file, storage }: RestoreArgs) -> anyhow::Result<()> {
+    serve::avoid_huge_pages();
     terminal::run(async {
         let (input, length) = open(&file)?;
         let progress = Progress::start("Restoring", length);

@@ -3,6 +3,7 @@
 //! and opening a table must not wait to ask.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parlor_store::{Commit, Due, Key, Store};
 use uuid::Uuid;
@@ -56,12 +57,18 @@ impl IdempotencyKeys {
     pub async fn find(&self, request_id: Option<RequestId>) -> Result<Option<Arc<Match>>> {
         let Some(request_id) = request_id else { return Ok(None) };
         let key = Loaded::<IdempotencyKey>::read(&*self.store, request_id.key()).await?.value.unwrap_or_default();
-        let may_have_moved =
-            self.repository.archive.as_ref().is_some_and(|archive| key.time + archive.after <= clock::now());
+        let (repository, now) = (&self.repository, clock::now());
         match MatchId::from_bytes(&key.match_id) {
-            Some(id) if may_have_moved => self.repository.find(id).await,
-            Some(id) => self.repository.find_if_reachable(id).await,
-            None => self.repository.find_if_reachable(request_id.match_id()).await,
+            Some(id) if repository.archive.as_ref().is_some_and(|archive| key.time + archive.after <= now) => {
+                repository.find(id).await
+            }
+            // It is too young to have moved, but may never have been opened.
+            Some(id) => repository.find_if_reachable(id).await,
+            // A match from before the archive has no key.
+            None if now < repository.archiving_since.load(Relaxed) + LIFE => {
+                repository.find_if_reachable(request_id.match_id()).await
+            }
+            None => repository.find_stored(request_id.match_id()).await,
         }
     }
 

@@ -112,6 +112,24 @@ async fn once_its_key_has_gone_a_request_id_opens_a_match_with_another_id() {
 }
 
 #[tokio::test]
+async fn a_match_that_ended_before_there_was_an_archive_moves_with_its_chat_and_answers_its_request_id() {
+    let (mut service, postgres) = tokio::join!(Service::embedded(), parlor_testbed::Postgres::start());
+    let (ann, request) =
+        (service.guest("Ann").await, v1::CreateMatchRequest { request_id: "old".into(), ..table(GAME, 2) });
+    let id = ann.create(request.clone()).await.unwrap().id;
+    service.guest("Bob").await.join(&id).await.unwrap();
+    let said = ann.send_chat(&id, "anyone?", "").await.unwrap();
+    ann.resign(&id).await.unwrap();
+
+    service.replicas[0].restart_with(|launch| launch.archive(&postgres)).await;
+    service.archive = Some(postgres);
+    service.put_away_with_chat(&id, "anyone?").await;
+    let ann = ann.on(&service.replicas[0]);
+    assert_eq!(ann.create(request).await.unwrap().id, id);
+    assert_eq!(ann.chat(&id).await.unwrap(), [said]);
+}
+
+#[tokio::test]
 async fn a_player_who_is_deleted_while_its_matches_move_is_erased_from_all_of_them() {
     let service = Service::archiving(Store::redis().await, 2, Launch::new()).await;
     let (gone, bob, mut ids) = (service.guest("Xyzzy").await, service.guest("Bob").await, Vec::new());

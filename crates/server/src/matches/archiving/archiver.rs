@@ -2,6 +2,7 @@
 //! that are past their retention.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -18,6 +19,7 @@ use crate::base::ids::{Kind, MatchId};
 use crate::base::refusal::{Result, skip_unreadable};
 use crate::base::telemetry::background_error;
 use crate::matches::index::{self, FOR_ARCHIVE};
+use crate::matches::stored::Archiving;
 
 /// The pause between rounds is `--archive-after`, within these bounds.
 const SHORTEST_PAUSE: Millis = 250;
@@ -42,7 +44,8 @@ impl Archiver {
 
     /// Call it before serving, so that nobody plays on in a match that the archive knows to be over.
     pub async fn prepare(&self) {
-        self.catch_up(0).await.unwrap_or_else(|refusal| background_error("archive", refusal));
+        let prepared = self.progress().await.and(self.catch_up(0).await);
+        prepared.unwrap_or_else(|refusal| background_error("archive", refusal));
     }
 
     /// Works until it is dropped.
@@ -59,7 +62,7 @@ impl Archiver {
 
     /// How many matches are due for the archive, in the whole service, and for how long the first has been.
     pub async fn backlog(&self) -> Result<(u64, Millis)> {
-        let (since, ended_by) = (progress::advance(&*self.store, 0).await?.since, self.due_if_ended_by());
+        let (since, ended_by) = (self.progress().await?.since, self.due_if_ended_by());
         if since > ended_by {
             return Ok((0, 0));
         }
@@ -68,18 +71,24 @@ impl Archiver {
         Ok((count, first.first().map_or(0, |first| ended_by.saturating_sub(index::ended_at(first).max(since)))))
     }
 
+    async fn progress(&self) -> Result<Archiving> {
+        let progress = progress::advance(&*self.store, 0).await?;
+        self.mover.repository.archiving_since.store(progress.since, Relaxed);
+        Ok(progress)
+    }
+
     fn due_if_ended_by(&self) -> Millis {
         clock::now().saturating_sub(self.archive.after)
     }
 
     async fn round(&self) -> Result<()> {
-        let (since, ended_by) = (progress::advance(&*self.store, 0).await?.since, self.due_if_ended_by());
+        let (since, ended_by) = (self.progress().await?.since, self.due_if_ended_by());
         let mut cursors: Vec<_> = Partition::all().filter(|_| since <= ended_by).map(|p| (p, Bytes::new())).collect();
         loop {
-            let mut due = self.next_due(&mut cursors, ended_by).await?;
-            self.catch_up(due.iter().map(|queued| index::ended_at(&queued.member)).max().unwrap_or(0)).await?;
             // Replicas that work at the same time then seldom meet.
-            due.shuffle(&mut rand::rng());
+            cursors.shuffle(&mut rand::rng());
+            let due = self.next_due(&mut cursors, ended_by).await?;
+            self.catch_up(due.iter().map(|queued| index::ended_at(&queued.member)).max().unwrap_or(0)).await?;
             let batches: Vec<_> = due.chunks(BATCH).map(|batch| Ok(self.mover.move_all(batch))).collect();
             stream::iter(batches).try_buffer_unordered(BATCHES_AT_ONCE).try_collect::<()>().await?;
             let expired_by = clock::now().saturating_sub(self.mover.repository.policy.ended_retention);
@@ -106,7 +115,7 @@ impl Archiver {
     async fn catch_up(&self, next_end: Millis) -> Result<()> {
         // In this order, as the note is written before the matches that it speaks of.
         let last_end = self.archive.last_end().await?;
-        let noted = progress::advance(&*self.store, 0).await?.last_end;
+        let noted = self.progress().await?.last_end;
         if last_end > noted {
             tracing::warn!("the store is older than its archive; taking the archive's word for the matches in both");
             for partition in Partition::all() {

@@ -4,14 +4,15 @@
 //! 2. The record leaves the store, unless it has changed since it was read. The row is then replaced in a later round.
 //! 3. The players' entries for the match go, and then its place in the queue.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::future::try_join_all;
-use parlor_store::{Commit, IndexEntry, Store, Version};
+use parlor_store::{Commit, IndexEntry, Partition, Store, Version};
 
 use crate::archive::Archive;
-use crate::base::ids::{MatchId, PlayerId};
+use crate::base::ids::MatchId;
 use crate::base::records::Attempts;
 use crate::base::refusal::{Result, skip_unreadable};
 use crate::matches::follow_ups::Attachment;
@@ -34,6 +35,15 @@ pub(super) struct Queued {
     pub member: Bytes,
 }
 
+/// How far a queued match has come.
+#[derive(Default)]
+enum Step {
+    #[default]
+    Stays,
+    /// It is not in the store. It is in the archive, unless it is nowhere.
+    Left(Option<Arc<Match>>),
+}
+
 impl Mover {
     pub(super) async fn move_all(&self, batch: &[Queued]) -> Result<()> {
         let pack = async |queued: &Queued| skip_unreadable(self.repository.pack(queued.id).await.map(Some));
@@ -45,15 +55,20 @@ impl Mover {
         let finish = async |(queued, packed): (&Queued, &Option<Packing>)| {
             skip_unreadable(match packed {
                 Some(Packing::Ready(table, row)) => {
-                    let is_archived =
-                        new.contains(&table.id) || self.reconcile(table.id).await? == Some(row.record.version);
-                    if is_archived { self.release(table, row.record.version, queued).await } else { Ok(()) }
+                    self.release(table, row.record.version, new.contains(&table.id)).await
                 }
-                Some(Packing::Gone) => self.take_up(queued).await,
-                Some(Packing::NotYet) | None => Ok(()),
+                Some(Packing::Gone) => self.take_up(queued.id).await,
+                Some(Packing::NotYet) | None => Ok(Step::Stays),
             })
         };
-        try_join_all(batch.iter().zip(&packed).map(finish)).await.map(drop)
+        let (mut moved, mut done) = (Vec::new(), Vec::new());
+        for (queued, step) in batch.iter().zip(try_join_all(batch.iter().zip(&packed).map(finish)).await?) {
+            let Step::Left(table) = step else { continue };
+            moved.extend(table);
+            done.push((queued.id.partition(), IndexEntry { index: FOR_ARCHIVE.into(), member: queued.member.clone() }));
+        }
+        self.tidy(&moved).await?;
+        self.unindex(done).await
     }
 
     /// Settles a match that is in both places. Gives its version if the two agree.
@@ -77,42 +92,46 @@ impl Mover {
         }
     }
 
-    async fn release(&self, table: &Match, version: Version, queued: &Queued) -> Result<()> {
+    async fn release(&self, table: &Arc<Match>, version: Version, is_new: bool) -> Result<Step> {
+        if !is_new && self.reconcile(table.id).await? != Some(version) {
+            return Ok(Step::Stays);
+        }
         skip_unreadable(self.attachment.follow(table.id).await)?;
-        if self.repository.let_go(table, version).await? {
-            metrics::counter!("parlor_archived_matches_total").increment(1);
-            self.tidy(table).await?;
-            self.dequeue(queued).await?;
+        if !self.repository.let_go(table, version).await? {
+            return Ok(Step::Stays);
         }
-        Ok(())
+        metrics::counter!("parlor_archived_matches_total").increment(1);
+        Ok(Step::Left(Some(table.clone())))
     }
 
-    /// Finishes a move that was cut off, or drops a place in the queue that no ended match stands behind.
-    async fn take_up(&self, queued: &Queued) -> Result<()> {
-        if self.repository.read(queued.id).await?.is_none()
-            && let Some(archived) = self.repository.read_archived(queued.id).await?
-        {
-            self.tidy(&archived.table).await?;
-        }
-        self.dequeue(queued).await
+    /// For a move that was cut off, or a place in the queue that no ended match stands behind.
+    async fn take_up(&self, id: MatchId) -> Result<Step> {
+        let is_stored = self.repository.read(id).await?.is_some();
+        let archived = if is_stored { None } else { self.repository.read_archived(id).await? };
+        Ok(Step::Left(archived.map(|found| found.table)))
     }
 
-    async fn tidy(&self, table: &Match) -> Result<()> {
-        let tidy = async |player: PlayerId| {
-            let unindex = [Index::Mine(player), Index::Left(player)].map(|index| index.entry(table)).into();
-            let _ = self.store.commit(Commit { unindex, ..Commit::of_indexes(player.partition()) }).await?;
-            if table.settings.rated {
-                skip_unreadable(self.players.forget_result(player, table.id).await)
-            } else {
-                Ok(())
+    /// Takes matches that have moved out of their players' indexes, and drops the notes that they were counted.
+    async fn tidy(&self, tables: &[Arc<Match>]) -> Result<()> {
+        let (mut entries, mut notes) = (Vec::new(), Vec::new());
+        for table in tables {
+            for player in table.participants.iter().map(|participant| participant.player) {
+                entries.extend(
+                    [Index::Mine(player), Index::Left(player)].map(|own| (player.partition(), own.entry(table))),
+                );
+                notes.extend(table.settings.rated.then_some((player, table.id)));
             }
-        };
-        let players: Vec<_> = table.participants.iter().map(|participant| participant.player).collect();
-        try_join_all(players.into_iter().map(tidy)).await.map(drop)
+        }
+        let forget = async |(player, id)| skip_unreadable(self.players.forget_result(player, id).await);
+        tokio::try_join!(self.unindex(entries), try_join_all(notes.into_iter().map(forget))).map(drop)
     }
 
-    async fn dequeue(&self, Queued { id, member }: &Queued) -> Result<()> {
-        let unindex = vec![IndexEntry { index: FOR_ARCHIVE.into(), member: member.clone() }];
-        Ok(self.store.commit(Commit { unindex, ..Commit::of_indexes(id.partition()) }).await.map(drop)?)
+    /// With one commit for each partition.
+    async fn unindex(&self, entries: Vec<(Partition, IndexEntry)>) -> Result<()> {
+        let mut commits = BTreeMap::new();
+        for (partition, entry) in entries {
+            commits.entry(partition).or_insert_with(|| Commit::of_indexes(partition)).unindex.push(entry);
+        }
+        Ok(try_join_all(commits.into_values().map(|commit| self.store.commit(commit))).await.map(drop)?)
     }
 }

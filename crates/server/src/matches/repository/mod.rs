@@ -32,6 +32,8 @@ use crate::jobs::Uptime;
 pub(crate) struct Repository {
     pub policy: Policy,
     pub archive: Option<Arc<Archive>>,
+    /// When the archive was turned on, or 0 if no match is older than it.
+    pub archiving_since: AtomicU64,
     pub(super) log: Log,
     pub(super) last_commits: LastCommits,
     store: Arc<dyn Store>,
@@ -66,7 +68,18 @@ impl Repository {
         policy: Policy,
     ) -> Self {
         let (log, generation) = (Log { store: store.clone(), archive: archive.clone() }, AtomicU64::new(0));
-        Self { policy, archive, generation, log, last_commits: LastCommits::default(), store, games, uptime }
+        let archiving_since = AtomicU64::new(clock::now());
+        Self {
+            policy,
+            archive,
+            archiving_since,
+            generation,
+            log,
+            last_commits: LastCommits::default(),
+            store,
+            games,
+            uptime,
+        }
     }
 
     /// A number that changes when this replica changes any match, or reads one with newer play than it has seen.

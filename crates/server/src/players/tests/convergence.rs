@@ -2,10 +2,11 @@
 
 use futures_util::future::{join, join_all};
 use parlor_proto::v1::Friendship;
+use parlor_store::{Change, Commit, Outcome, Store};
 use proptest::prelude::*;
 
 use super::{HERE, World, run, seeded};
-use crate::base::ids::{Kind, MatchId, PlayerId};
+use crate::base::ids::{Kind, PlayerId};
 use crate::players::friends::reverse;
 use crate::players::usernames::USERNAME;
 use crate::players::{Skill, spelling};
@@ -155,7 +156,7 @@ proptest! {
         run(async {
             let world = World::new(seed).await;
             let [id] = world.guests().await;
-            let sources = [MatchId::random(), MatchId::random()];
+            let sources = [world.a_match(), world.a_match()];
             world.store.set_faults(true);
             join_all(sources.repeat(3).into_iter().map(async |source| {
                 while world.players.count_result(id, source, "chess", &DUEL, 0).await.is_err() {}
@@ -176,13 +177,28 @@ proptest! {
 }
 
 #[tokio::test]
+async fn a_slow_run_does_not_count_a_match_again_once_it_has_left_the_store() {
+    let world = World::new(1).await;
+    let ([id], source) = (world.guests().await, world.a_match());
+    let count = || world.players.count_result(id, source, "chess", &DUEL, 0);
+    assert_eq!(count().await, Ok(Some(79)));
+    let version = world.store.read(&source.key()).await.unwrap().map(|record| record.version);
+    assert_eq!(
+        world.store.commit(Commit::new(source.key(), version, Change::Delete)).await.unwrap(),
+        Outcome::Committed
+    );
+    world.players.forget_result(id, source).await.unwrap();
+    assert_eq!((count().await, world.store.index_entries()), (Ok(None), 1));
+}
+
+#[tokio::test]
 async fn a_deleted_player_leaves_no_record_and_no_index_entry() {
     let world = World::new(1).await;
     let [id, friend] = world.guests().await;
     world.sign_up(id, true, "ann").await.unwrap();
     world.players.friends.add(friend, &id.to_string()).await.unwrap();
     for _ in 0..501 {
-        world.players.count_result(id, MatchId::random(), "chess", &DUEL, 0).await.unwrap();
+        world.players.count_result(id, world.a_match(), "chess", &DUEL, 0).await.unwrap();
     }
     world.players.deletions.delete(id, "", HERE, &*world.forgotten).await.unwrap();
     assert_eq!((world.store.index_entries(), world.store.records(USERNAME).len()), (0, 0));

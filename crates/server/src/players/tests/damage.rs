@@ -10,7 +10,7 @@ use proptest::sample::Index;
 
 use super::{HERE, World, run, seeded};
 use crate::base::clock;
-use crate::base::ids::{Kind, MatchId, PlayerId};
+use crate::base::ids::{Kind, PlayerId};
 use crate::players::Skill;
 use crate::players::draft::RETRY_NEWER;
 use crate::players::{spelling, throttle};
@@ -69,7 +69,7 @@ proptest! {
             let (name, duel) = (throttle::Allowance::usual(spelling::plain_id("ann")), [(Skill::START, 1), (Skill::START, 2)]);
             world.sign_up(id, true, "ann").await.unwrap();
             players.friends.add(id, &friend.to_string()).await.unwrap();
-            players.count_result(id, MatchId::random(), "chess", &duel, 0).await.unwrap();
+            players.count_result(id, world.a_match(), "chess", &duel, 0).await.unwrap();
             throttle::charge(&*world.store, name).await.unwrap();
 
             let (key, value) = world.store.records(kind).into_iter().find(|(key, _)| *key != friend.key()).unwrap();
@@ -81,7 +81,7 @@ proptest! {
             let _ = throttle::charge(&*world.store, name).await;
             let _ = players.listings.friends(id, 0, "").await;
             let _ = players.listings.leaders("chess", 0, "", None).await;
-            let _ = players.count_result(id, MatchId::random(), "chess", &duel, 1).await;
+            let _ = players.count_result(id, world.a_match(), "chess", &duel, 1).await;
             let _ = players.run_player_job(id, &*world.forgotten).await;
             world.run_jobs().await;
             let newcomer = PlayerId::parse(&players.sessions.create_guest("").await.unwrap().0.id).unwrap();
@@ -119,7 +119,7 @@ async fn pages_are_filled_from_beyond_unreadable_players() {
     let (players, [id, others @ ..]) = (&world.players, world.guests::<13>().await);
     for (place, other) in others.into_iter().enumerate() {
         players.friends.add(id, &other.to_string()).await.unwrap();
-        players.count_result(other, MatchId::random(), "chess", &[(Skill::START, 1); 2], 0).await.unwrap();
+        players.count_result(other, world.a_match(), "chess", &[(Skill::START, 1); 2], 0).await.unwrap();
         if ![4, 7, 8, 9].contains(&place) {
             world.store.overwrite(other.key(), [DAMAGED, NEWER][place % 2].into());
         }

@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 use parlor_proto::v1::{ErrorReason, Friendship};
 
 use super::World;
-use crate::base::ids::{MatchId, PlayerId};
+use crate::base::ids::PlayerId;
 use crate::players::Skill;
 use crate::players::friends::{MAX_FRIENDS, MAX_REQUESTS};
 use crate::players::stored::{PlayerRecord, SessionRecord};
@@ -66,7 +66,7 @@ async fn calls_about_one_player_share_their_trips_to_the_store() {
     let calls = fans.iter().map(async |&fan| {
         players.friends.add(star, &fan.to_string()).await.unwrap();
         assert_eq!(players.friends.add(fan, &typed).await.unwrap().friendship(), Friendship::Mutual);
-        players.count_result(star, MatchId::random(), "chess", &duel, 0).await.unwrap();
+        players.count_result(star, world.a_match(), "chess", &duel, 0).await.unwrap();
         players.friends.remove(fan, &typed).await.unwrap();
     });
     join_all(calls).await;

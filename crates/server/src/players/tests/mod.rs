@@ -17,7 +17,7 @@ use self::simulation::Simulation;
 use super::draft::HEAD_START;
 use super::{Players, Settings, Unseat, revocations, throttle, usernames};
 use crate::base::clock;
-use crate::base::ids::{Kind, PlayerId};
+use crate::base::ids::{Kind, MatchId, PlayerId};
 use crate::base::refusal::Result;
 use crate::players::stored::{PlayerRecord, SignUp};
 
@@ -71,6 +71,13 @@ impl World {
         }
         ids.sort();
         ids
+    }
+
+    /// Only a match that is in the store is counted.
+    fn a_match(&self) -> MatchId {
+        let id = MatchId::random();
+        self.store.overwrite(id.key(), "a match".into());
+        id
     }
 
     /// Without a password, whose hash would take most of the time.
