@@ -17,7 +17,7 @@ bench: $(BENCH_PEERS) $(BENCH_PYTHON) ## Measure against the peers and the targe
 	cargo build $(WORKSPACE) --release --bin parlor --bin parlor-loads
 	PYTHONPATH=bench .tools/bench/bin/python -m parlor_bench --binaries "$(CARGO_TARGET_DIR)/release" $(ARGS)
 
-# The linters are those that clients/python/tasks.mk installs.
-lint-bench: $(BENCH_PEERS) .tools/python/ready ## Check the benchmarks with ruff, mypy and eslint
+# The linters are those that clients/*/tasks.mk install.
+lint-bench: clients/web/node_modules/.package-lock.json .tools/python/ready ## Check the benchmarks with ruff, mypy and eslint
 	cd bench && export PATH="$(CURDIR)/.tools/python/bin:$$PATH" && ruff format --check && ruff check && mypy parlor_bench
-	cd bench/peers && node_modules/.bin/eslint .
+	cd bench/peers && export NODE_PATH=$(CURDIR)/clients/web/node_modules && $$NODE_PATH/.bin/eslint .

@@ -46,6 +46,9 @@ pub(crate) struct SeatRow {
     pub named: bool,
 }
 
+/// One statement takes no further match once its logs have this much, so that it ends in good time.
+const STATEMENT_BYTES: usize = 8 << 20;
+
 /// Replicas that insert the same matches lock them in the same order.
 const INSERT: &str = "
     WITH new AS (
@@ -88,7 +91,22 @@ const READ_LOG: &str = "
 
 impl Archive {
     /// Adds the matches that it lacks, and says which those were.
-    pub async fn insert(&self, rows: &[&MatchRow]) -> Result<HashSet<MatchId>> {
+    pub async fn insert(&self, mut rows: &[&MatchRow]) -> Result<HashSet<MatchId>> {
+        let mut new = HashSet::new();
+        while !rows.is_empty() {
+            let mut bytes = 0;
+            let is_full = |row: &&MatchRow| {
+                bytes += row.log.iter().map(|chunk| chunk.packed.len()).sum::<usize>();
+                bytes > STATEMENT_BYTES
+            };
+            let some;
+            (some, rows) = rows.split_at(rows.iter().position(is_full).map_or(rows.len(), |last| last + 1));
+            new.extend(self.insert_together(some).await?);
+        }
+        Ok(new)
+    }
+
+    async fn insert_together(&self, rows: &[&MatchRow]) -> Result<HashSet<MatchId>> {
         let seats: Vec<_> =
             rows.iter().flat_map(|row| (0i16..).zip(&row.seats).map(|(number, seat)| (row.id, number, seat))).collect();
         let chunks: Vec<_> = rows.iter().flat_map(|row| row.log.iter().map(|chunk| (row.id, chunk))).collect();

@@ -1,7 +1,7 @@
 //! The table of methods, built from the protos and found by a request's path.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use http::Request;
 use parlor_proto::admin::v1::admin_service_server::AdminServiceServer;
@@ -40,6 +40,16 @@ const REFLECTION: [&str; 2] = [
 
 const BUILT_IN: &str = "the descriptors that are built in are valid";
 
+/// The methods of each service, by its full name.
+static METHODS: LazyLock<HashMap<String, Vec<MethodDescriptorProto>>> = LazyLock::new(|| {
+    let mut methods = HashMap::new();
+    for mut file in DESCRIPTORS.into_iter().flat_map(|set| FileDescriptorSet::decode(set).expect(BUILT_IN).file) {
+        let services = std::mem::take(&mut file.service).into_iter();
+        methods.extend(services.map(|service| (format!("{}.{}", file.package(), service.name()), service.method)));
+    }
+    methods
+});
+
 pub(super) struct Routes {
     by_full_name: HashMap<String, Arc<Method>>,
     /// Stands for every other path, so that no client can coin a metric's label.
@@ -49,23 +59,25 @@ pub(super) struct Routes {
 
 /// The generated servers have these two methods, but no trait for them.
 macro_rules! add {
-    ($routes:ident, $server:expr) => {
-        $routes.add($server.max_decoding_message_size($routes.max_message).accept_compressed(CompressionEncoding::Gzip))
-    };
+    ($routes:ident, $server:expr) => {{
+        let max_message = $routes.max_message;
+        $routes.add(move || $server.max_decoding_message_size(max_message).accept_compressed(CompressionEncoding::Gzip))
+    }};
 }
 
 impl Routes {
     pub fn for_players(services: &Arc<Services>, health: &Health, max_message: usize) -> Self {
         let mut routes = Self::empty(max_message);
-        add!(routes, GameServiceServer::new(GameApi(services.clone())));
-        add!(routes, MatchServiceServer::new(MatchApi(services.clone())));
-        add!(routes, PlayerServiceServer::new(PlayerApi(services.clone())));
+        let [games, matches, players] = [(); 3].map(|()| services.clone());
+        add!(routes, GameServiceServer::new(GameApi(games)));
+        add!(routes, MatchServiceServer::new(MatchApi(matches)));
+        add!(routes, PlayerServiceServer::new(PlayerApi(players)));
         routes.with_standard_services(health)
     }
 
     pub fn for_admin(services: &Arc<Services>, health: &Health, max_message: usize) -> Self {
-        let mut routes = Self::empty(max_message);
-        add!(routes, AdminServiceServer::new(AdminApi(services.clone())));
+        let (mut routes, services) = (Self::empty(max_message), services.clone());
+        add!(routes, AdminServiceServer::new(AdminApi(services)));
         routes.with_standard_services(health)
     }
 
@@ -75,33 +87,33 @@ impl Routes {
 
     /// Adds health, and reflection, which lists the services of this port alone.
     fn with_standard_services(mut self, health: &Health) -> Self {
-        add!(self, health.service());
+        let health = health.service();
+        add!(self, health);
         let served = self.by_full_name.keys().filter_map(|name| Some(name.split_once('/')?.0));
         let names: BTreeSet<_> = served.chain(REFLECTION).map(str::to_owned).collect();
-        let reflection = || {
+        let reflection = move || {
             let empty = tonic_reflection::server::Builder::configure().include_reflection_service(false);
             let described =
                 DESCRIPTORS.into_iter().fold(empty, |builder, set| builder.register_encoded_file_descriptor_set(set));
             names.iter().fold(described, |builder, name| builder.with_service_name(name))
         };
+        let old_reflection = reflection.clone();
         add!(self, reflection().build_v1().expect(BUILT_IN));
-        add!(self, reflection().build_v1alpha().expect(BUILT_IN));
+        add!(self, old_reflection().build_v1alpha().expect(BUILT_IN));
         self
     }
 
-    fn add<S>(&mut self, server: S)
+    /// A service is made at its first call. That spares a start the work of reflection, which reads every proto.
+    fn add<S>(&mut self, make: impl FnOnce() -> S + Send + 'static)
     where
         S: NamedService + Service<Request<Body>, Future = Handling> + Clone + Send + Sync + 'static,
     {
-        let files = DESCRIPTORS.into_iter().flat_map(|set| FileDescriptorSet::decode(set).expect(BUILT_IN).file);
-        for file in files {
-            let services = file.service.iter().filter(|own| format!("{}.{}", file.package(), own.name()) == S::NAME);
-            for descriptor in services.flat_map(|service| &service.method) {
-                let (full_name, server) = (format!("{}/{}", S::NAME, descriptor.name()), server.clone());
-                // A generated server is always ready.
-                let handler = Box::new(move |request| server.clone().call(request));
-                self.by_full_name.insert(full_name.clone(), Method::new(full_name, descriptor, handler));
-            }
+        let server = Arc::new(LazyLock::new(make));
+        for descriptor in METHODS.get(S::NAME).into_iter().flatten() {
+            let (full_name, server) = (format!("{}/{}", S::NAME, descriptor.name()), server.clone());
+            // A generated server is always ready.
+            let handler = Box::new(move |request| S::clone(&server).call(request));
+            self.by_full_name.insert(full_name.clone(), Method::new(full_name, descriptor, handler));
         }
     }
 

@@ -51,7 +51,7 @@ impl Mover {
         let rows =
             packed.iter().filter_map(|one| if let Some(Packing::Ready(_, row)) = one { Some(&**row) } else { None });
         let rows: Vec<_> = rows.collect();
-        let new = if rows.is_empty() { Default::default() } else { self.archive.insert(&rows).await? };
+        let new = self.archive.insert(&rows).await?;
         let finish = async |(queued, packed): (&Queued, &Option<Packing>)| {
             skip_unreadable(match packed {
                 Some(Packing::Ready(table, row)) => {
