@@ -12,6 +12,12 @@ const PATIENCE_MS = 60_000;
 /** A name for loopback that the browser does not trust, so pages get no `crypto.subtle` and the like. */
 export const PLAIN_HOST = "parlor.test";
 
+/** The first two draw the address bar's menus, in a process for each profile. The flag replaces Playwright's: the rest. */
+const FEATURES_OFF = `WebUIOmniboxPopup WebUIOmniboxAimPopup AvoidUnnecessaryBeforeUnloadCheckSync
+  DestroyProfileOnBrowserClose HttpsUpgrades HttpsFirstBalancedModeAutoEnable LensOverlay MediaRouter PaintHolding
+  SuppressFullscreenFromUnfocusedView ThirdPartyStoragePartitioning AvoidCorsURLLoaderRestartOnRedirect
+  OptimizationHints NetworkTimeServiceQuerying AimEnabled PreconnectToSearch`.split(/\s+/);
+
 let browser: Promise<Browser> | undefined;
 after(async () => (await browser)?.close());
 
@@ -22,7 +28,12 @@ function launch(): Promise<Browser> {
   const rules = `MAP ${PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`;
   return chromium.launch({
     executablePath,
-    args: ["--disable-gpu", "--no-proxy-server", `--host-resolver-rules=${rules}`],
+    args: [
+      "--disable-gpu",
+      `--disable-features=${FEATURES_OFF.join()}`,
+      "--no-proxy-server",
+      `--host-resolver-rules=${rules}`,
+    ],
   });
 }
 
