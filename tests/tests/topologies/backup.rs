@@ -44,7 +44,7 @@ async fn a_backup_under_play_holds_what_was_acknowledged_and_all_of_it_goes_on_i
         background.advance(30).await;
         let seen = players[0].get(&id).await.unwrap();
         let (timed, _) =
-            service.running(table_with("pachisi", 2, clock(Duration::from_secs(20), OnTimeout::Forfeit))).await;
+            service.running(table_with("pachisi", 2, clock(Duration::from_secs(60), OnTimeout::Forfeit))).await;
         let deadline = players[0].get(&timed).await.unwrap().position.unwrap().deadline.unwrap();
 
         let mut play = RandomPlay::new(&id, &players, 2);
@@ -59,13 +59,13 @@ async fn a_backup_under_play_holds_what_was_acknowledged_and_all_of_it_goes_on_i
         succeeds(restore).await;
         let moved = parlor_tests::fixture::serve(target, folder).await;
         let players = players.map(|player| player.on(&moved.replicas[0]));
+        let extended = players[0].get(&timed).await.unwrap().position.unwrap().deadline.unwrap();
+        assert!(extended.seconds > deadline.seconds, "the gap counts as an outage");
         let kept = players[0].history(&id).await;
         assert!(kept.len() >= seen.sequence as usize && history.starts_with(&kept));
         let mut resumed = players[0].stream_after(&id, seen.sequence, seen.tag).await.unwrap();
         let (over, rest) = tokio::join!(play_out(&id, &players, 1), resumed.rest());
         assert_eq!((over.state(), rest.len() as u32), (MatchState::Finished, over.sequence - seen.sequence));
-        let extended = players[0].get(&timed).await.unwrap().position.unwrap().deadline.unwrap();
-        assert!(extended.seconds > deadline.seconds, "the gap counts as an outage");
         account.on(&moved.replicas[0]).create(table("pachisi", 2)).await.unwrap();
     }
 }
