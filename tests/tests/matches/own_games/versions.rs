@@ -55,6 +55,9 @@ async fn a_match_outlives_its_file_and_a_restart_on_the_embedded_store() {
     let players: Vec<_> = players.iter().map(|player| player.on(&service.replicas[0])).collect();
     assert_eq!(outcome(&play_out(&id, &players, 1).await).0, EndReason::Rules);
     service.put_away(&id).await;
+    if let Some(archive) = &service.archive {
+        assert_eq!(archive.sql("SELECT place, score FROM parlor.match_players ORDER BY 1").await, ["1|1.5", "2|0"]);
+    }
     let request =
         v1::ListMatchesRequest { listing: Listing::Mine.into(), game_id: "count".into(), ..Default::default() };
     assert_eq!(ids(&players[0].page(request).await.unwrap().matches), [&id]);
