@@ -1,39 +1,45 @@
-"""Generates the stubs whenever the package is built, so that none is committed. Run it to get them in a checkout."""
+"""Adds freshly generated stubs to each build, so that none is committed and the checkout is left as it was."""
 
-import shutil
 import subprocess
 import sys
+from contextlib import suppress
+from importlib.util import cache_from_source
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 HERE = Path(__file__).resolve().parent
-PROTO = HERE.parent.parent / "proto"
+GENERATED = ("admin", "games", "v1")
+
+# Python caches this file's bytecode beside it, if it may, before any line here can ask it not to.
+with suppress(OSError):
+    bytecode = Path(cache_from_source(__file__))
+    bytecode.unlink()
+    bytecode.parent.rmdir()
 
 
-def generate() -> None:
-    """Replaces the stubs under src/parlor."""
-    out = HERE / "src"
-    for stale in ("admin", "games", "v1"):
-        shutil.rmtree(out / "parlor" / stale, ignore_errors=True)
-    outputs = [f"--python_out={out}", f"--grpc_python_out={out}"]
-    outputs += [f"--mypy_out=quiet:{out}", f"--mypy_grpc_out=quiet:{out}"]
-    protos = sorted(str(path) for path in PROTO.rglob("*.proto"))
-    subprocess.run([sys.executable, "-m", "grpc_tools.protoc", f"-I{PROTO}", *outputs, *protos], check=True)
-    for folder in [path for path in (out / "parlor").rglob("*") if path.is_dir() and path.name != "__pycache__"]:
-        (folder / "__init__.py").touch()
+def generate(out: Path) -> None:
+    subprocess.run([sys.executable, HERE / "generate_stubs.py", out], check=True)
 
 
 class Stubs(BuildHookInterface[Any]):
     """The hook that hatchling finds."""
 
+    _scratch: TemporaryDirectory[str]
+
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        if (PROTO / "parlor").is_dir():
-            generate()
-        elif not (HERE / "src/parlor/v1").is_dir():  # A source distribution carries its stubs.
-            raise FileNotFoundError(f"{PROTO} is missing: build this package from a whole checkout of Parlor")
+        self._scratch = TemporaryDirectory()
+        if (HERE / "PKG-INFO").is_file():  # A source distribution carries its stubs, and no protos.
+            stubs = HERE / "src"
+        else:
+            # An editable install imports from the checkout, so its stubs have to be there.
+            stubs = HERE / "src" if version == "editable" else Path(self._scratch.name)
+            generate(stubs)
+        if version != "editable":
+            package = "src/parlor" if self.target_name == "sdist" else "parlor"
+            build_data["force_include"] |= {str(stubs / "parlor" / name): f"{package}/{name}" for name in GENERATED}
 
-
-if __name__ == "__main__":
-    generate()
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self._scratch.cleanup()

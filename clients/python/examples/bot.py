@@ -4,7 +4,7 @@ import random
 import sys
 
 import parlor
-from parlor.v1.match_pb2 import BOT_LEVEL_EASY, END_REASON_GAME_FAULT
+from parlor.v1 import BOT_LEVEL_EASY, END_REASON_GAME_FAULT
 
 
 def choose(match: parlor.Match) -> parlor.Move | parlor.Json:
