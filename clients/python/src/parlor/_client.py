@@ -33,7 +33,8 @@ class Client(TableCalls, PlayerCalls):
     `token` is for a studio's own identities: it is asked for an access token before each call. `root_certificates`
     (PEM) is for an https server whose authority is not a public one.
 
-    `games`, `matches` and `players` are the generated stubs, for use with `call`.
+    `games`, `matches` and `players` are the generated stubs. They send the session's token, unless the call's metadata
+    has its own `authorization`. Go through `call` to add retries, typed errors and the refresh of an expired token.
     """
 
     def __init__(
@@ -44,10 +45,9 @@ class Client(TableCalls, PlayerCalls):
         root_certificates: bytes | None = None,
         patience: float = 60,
     ) -> None:
-        channel = open_channel(server, root_certificates)
-        self._connection = Connection(channel, token, patience)
-        self.games = GameServiceStub(channel)
-        self.matches = MatchServiceStub(channel)
+        self._connection = Connection(open_channel(server, root_certificates), token, patience)
+        self.games = GameServiceStub(self._connection.channel)
+        self.matches = MatchServiceStub(self._connection.channel)
         self.players = self._connection.players
 
     def __enter__(self) -> Self:
@@ -79,7 +79,7 @@ class Client(TableCalls, PlayerCalls):
     def create_guest(self, display_name: str = "") -> Player:
         """Starts a session as a new guest. A lost answer leaves at most an unused guest, which expires."""
         request = players.CreateGuestRequest(display_name=display_name)
-        response = self._connection.call(self.players.CreateGuest, request, anonymous=True)
+        response = self.call(self.players.CreateGuest, request)
         self._connection.session = response.session
         return response.player
 
@@ -93,7 +93,7 @@ class Client(TableCalls, PlayerCalls):
     def sign_in(self, username: str, password: str) -> Player:
         """Starts a session for an account."""
         request = players.SignInRequest(username=username, password=password)
-        response = self._connection.call(self.players.SignIn, request, anonymous=True)
+        response = self.call(self.players.SignIn, request)
         self._connection.session = response.session
         return response.player
 
@@ -106,7 +106,7 @@ class Client(TableCalls, PlayerCalls):
         """Ends the session for good."""
         if self.session:
             request = players.SignOutRequest(refresh_token=self.session.refresh_token)
-            self._connection.call(self.players.SignOut, request, anonymous=True)
+            self.call(self.players.SignOut, request)
             self._connection.session = None
 
     def list_games(self) -> list[Game]:

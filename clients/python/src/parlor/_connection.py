@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import grpc
 
+from parlor._authorizing import STALE_TOKEN, Authorizer, is_anonymous
 from parlor._errors import ParlorError, Unavailable, from_rpc
 from parlor.v1 import player_service_pb2_grpc
 from parlor.v1.player_pb2 import Session
@@ -46,8 +47,8 @@ class Connection:
     """Makes calls as one player."""
 
     def __init__(self, channel: grpc.Channel, token: Callable[[], str] | None, patience: float) -> None:
-        self.channel = channel
-        self.players = player_service_pb2_grpc.PlayerServiceStub(channel)
+        self.channel = grpc.intercept_channel(channel, Authorizer(self.metadata, self._renew))
+        self.players = player_service_pb2_grpc.PlayerServiceStub(self.channel)
         self.session: Session | None = None
         self.closed = threading.Event()
         self.reached = False
@@ -65,9 +66,9 @@ class Connection:
         request: Request,
         *,
         repeatable: bool = True,
-        anonymous: bool = False,
     ) -> Response:
         """Sends the same request until it is answered or patience runs out."""
+        anonymous = is_anonymous(request)
         attempts = Attempts(self, anonymous=anonymous)
         while True:
             try:
@@ -84,7 +85,16 @@ class Connection:
     def refresh(self, refresh_token: str) -> None:
         """Gets a new access token. Threads may race here, as a refresh token can be used again."""
         request = RefreshSessionRequest(refresh_token=refresh_token)
-        self.session = self.call(self.players.RefreshSession, request, anonymous=True).session
+        self.session = self.call(self.players.RefreshSession, request).session
+
+    def _renew(self) -> bool:
+        if not self.session:
+            return False
+        try:
+            self.refresh(self.session.refresh_token)
+        except ParlorError:
+            return False
+        return True
 
 
 class Attempts:
@@ -101,8 +111,7 @@ class Attempts:
         """Returns when it is time to try again, or raises the error if that would not help."""
         connection = self._connection
         connection.reached |= bool(error.reason)
-        # An invalid token may only have been signed with a key that has since been retired.
-        token_refused = not self._anonymous and error.reason in ("TOKEN_EXPIRED", "TOKEN_INVALID")
+        token_refused = not self._anonymous and error.reason in STALE_TOKEN
         if token_refused and connection.session and not self._refreshed:
             self._refreshed = True
             connection.refresh(connection.session.refresh_token)

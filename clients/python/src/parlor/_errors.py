@@ -10,11 +10,17 @@ class ParlorError(Exception):
 
     `reason` is a stable name such as `ILLEGAL_MOVE`, or empty when no Parlor server answered. `message` is a sentence
     for people. `retry_after` is how many seconds the server asked the caller to wait, or 0. `do_not_retry` says that
-    no wait will help.
+    no wait will help. `field` names the request's field that is at fault, such as `settings.min_rating`, or is empty.
     """
 
     def __init__(
-        self, code: grpc.StatusCode, reason: str, message: str, retry_after: float = 0, do_not_retry: bool = False
+        self,
+        code: grpc.StatusCode,
+        reason: str,
+        message: str,
+        retry_after: float = 0,
+        do_not_retry: bool = False,
+        field: str = "",
     ) -> None:
         super().__init__(code, reason, message, retry_after)
         self.code = code
@@ -22,6 +28,7 @@ class ParlorError(Exception):
         self.message = message
         self.retry_after = retry_after
         self.do_not_retry = do_not_retry
+        self.field = field
 
     def __str__(self) -> str:
         return f"{self.message} ({self.reason or self.code.name})"
@@ -88,17 +95,19 @@ _CUT = {grpc.StatusCode.CANCELLED, grpc.StatusCode.INTERNAL, grpc.StatusCode.UNK
 def from_rpc(error: grpc.RpcError) -> ParlorError:
     """Reads a failed call's status and trailers."""
     assert isinstance(error, grpc.Call)
-    reason, retry_after, do_not_retry = "", 0.0, False
+    reason, field, retry_after, do_not_retry = "", "", 0.0, False
     for key, value in error.trailing_metadata() or ():
         if key == "parlor-reason":
             reason = str(value)
+        elif key == "parlor-field":
+            field = str(value)
         elif key == "grpc-retry-pushback-ms":
             do_not_retry = str(value).startswith("-")
         elif key == "grpc-status-details-bin" and isinstance(value, bytes):
             retry_after = _retry_after(value)
     code = error.code()
     kind = Unavailable if code in _CUT and not reason else _CLASSES.get(code, ParlorError)
-    return kind(code, reason, error.details() or "", retry_after, do_not_retry)
+    return kind(code, reason, error.details() or "", retry_after, do_not_retry, field)
 
 
 def _retry_after(status: bytes) -> float:
