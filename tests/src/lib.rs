@@ -42,7 +42,7 @@ pub use play::{RandomPlay, is_over, legal_moves, play_out, seats_to_move};
 pub use player::{Answer, Authorized, Player};
 pub use program::{binary, parlor};
 pub use receiver::{Hook, Mood, Receiver};
-pub use refusal::{Refused, code_of, reason_of};
+pub use refusal::{Refused, code_of, field_of, reason_of};
 pub use server::{Launch, Server};
 pub use service::{Service, Store};
 pub use tables::{GAMES, clock, table, table_with};

@@ -2,8 +2,8 @@
 
 use std::fmt::Debug;
 
-use parlor_proto::REASON_TRAILER;
 use parlor_proto::v1::ErrorReason;
+use parlor_proto::{FIELD_TRAILER, REASON_TRAILER};
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
@@ -21,6 +21,7 @@ impl Refused for Status {
         assert_eq!((self.code(), reason_of(&self)), (code_of(reason), Some(reason)), "{}", self.message());
         let info = self.get_details_error_info().expect("a refusal carries ErrorInfo");
         assert_eq!((info.reason.as_str(), info.domain.as_str()), (reason.wire_name(), "parlor"));
+        assert_eq!(info.metadata.get("field").map(String::as_str), field_of(&self));
         assert!(!self.message().is_empty(), "a refusal has a sentence");
         self
     }
@@ -33,6 +34,11 @@ impl<T: Debug> Refused for Answer<T> {
             Err(status) => status.refused(reason),
         }
     }
+}
+
+/// The field in a status's trailer.
+pub fn field_of(status: &Status) -> Option<&str> {
+    status.metadata().get(FIELD_TRAILER)?.to_str().ok()
 }
 
 /// The reason in a status's trailer.

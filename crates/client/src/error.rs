@@ -4,8 +4,8 @@ use std::error::Error as _;
 use std::iter::successors;
 use std::time::Duration;
 
-use parlor_proto::REASON_TRAILER;
 use parlor_proto::v1::ErrorReason;
+use parlor_proto::{FIELD_TRAILER, REASON_TRAILER};
 use tonic::{Code, ConnectError, Status};
 use tonic_types::StatusExt;
 
@@ -33,6 +33,8 @@ pub enum Error {
         code: Code,
         /// The stable reason, if the server gave one that this version knows.
         reason: Option<ErrorReason>,
+        /// The request's field that is at fault, such as `settings.min_rating`, if the server named one.
+        field: Option<String>,
         /// A sentence for people, which names the cause and the mend.
         message: String,
         /// How long the server asks the client to wait.
@@ -71,6 +73,14 @@ impl Error {
     pub fn reason(&self) -> Option<ErrorReason> {
         match self {
             Self::Refused { reason, .. } => *reason,
+            _ => None,
+        }
+    }
+
+    /// The request's field that a refusal is about, such as `username`.
+    pub fn field(&self) -> Option<&str> {
+        match self {
+            Self::Refused { field, .. } => field.as_deref(),
             _ => None,
         }
     }
@@ -118,7 +128,8 @@ impl Error {
     }
 
     pub(crate) fn from_status(status: &Status, server: &Address) -> Self {
-        let named = status.metadata().get(REASON_TRAILER).and_then(|name| name.to_str().ok());
+        let trailer = |name| status.metadata().get(name).and_then(|value| value.to_str().ok());
+        let named = trailer(REASON_TRAILER);
         let causes = || successors(status.source(), |&cause| cause.source());
         let cause = || causes().last().map_or_else(|| status.message().to_owned(), ToString::to_string);
         if causes().any(|cause| cause.is::<ConnectError>()) {
@@ -132,6 +143,7 @@ impl Error {
         Self::Refused {
             code: status.code(),
             reason: named.and_then(ErrorReason::from_wire_name),
+            field: trailer(FIELD_TRAILER).map(str::to_owned),
             message: Some(status.message())
                 .filter(|text| !text.is_empty())
                 .unwrap_or(status.code().description())

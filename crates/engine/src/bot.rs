@@ -43,6 +43,11 @@ pub trait Tactics: Game {
     /// Drops the legal `moves` that are not worth searching, keeping at least one. A single move is played unsearched.
     fn shortlist(&self, _seat: Seat, _moves: &mut Vec<Self::Move>, _chance: &mut impl Chance) {}
 
+    /// What an easy bot plays when it is careless: one of the legal `moves`, by default any.
+    fn slip(&self, _seat: Seat, moves: &mut Vec<Self::Move>, chance: &mut impl Chance) -> Self::Move {
+        chance.pick(moves)
+    }
+
     /// A quick legal move for playing a line out. `scratch` is an empty list to work in.
     fn hunch(&self, seat: Seat, scratch: &mut Vec<Self::Move>, chance: &mut impl Chance) -> Self::Move {
         self.legal_moves(seat, scratch);
@@ -65,7 +70,7 @@ pub fn choose<G: Tactics>(view: &G::View, seat: Seat, level: Level, seed: u64) -
     let mut moves = Vec::new();
     state.legal_moves(seat, &mut moves);
     if level == Level::Easy && chance.below(EASY_SLIPS_ONE_IN) == 0 {
-        return chance.pick(&moves);
+        return state.slip(seat, &mut moves, &mut chance);
     }
     state.shortlist(seat, &mut moves, &mut chance);
     if let [only] = moves[..] {

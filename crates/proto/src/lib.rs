@@ -20,6 +20,9 @@ pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descrip
 /// The trailer that repeats a refusal's reason, for clients without Google's error types.
 pub const REASON_TRAILER: &str = "parlor-reason";
 
+/// The trailer that names the request's field at fault, where a refusal is about one.
+pub const FIELD_TRAILER: &str = "parlor-field";
+
 impl v1::ErrorReason {
     const PREFIX: &str = "ERROR_REASON_";
 

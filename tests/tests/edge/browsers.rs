@@ -62,7 +62,7 @@ async fn only_configured_origins_may_call_and_they_can_read_refusals() {
     let (path, request) = ("/parlor.v1.MatchService/GetMatch", GetMatchRequest::default());
     let refusal = Exchange::call(&server, path, &["origin: https://a.example"], &request).await;
     assert_eq!(refusal.header(ALLOW_ORIGIN), Some("https://a.example"));
-    for header in ["grpc-status", "grpc-message", "grpc-status-details-bin", "parlor-reason"] {
+    for header in ["grpc-status", "grpc-message", "grpc-status-details-bin", "parlor-reason", "parlor-field"] {
         assert!(refusal.header(header).is_some(), "{header}");
         assert!(refusal.header("access-control-expose-headers").unwrap().contains(header), "{header}");
     }

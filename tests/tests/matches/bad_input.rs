@@ -85,6 +85,7 @@ async fn a_table_with_a_bad_field_is_refused_by_the_fields_name() {
     ] {
         let status = ann.create(request).await.refused(InvalidField);
         assert!(status.message().contains(field), "{field} is not named in: {}", status.message());
+        assert_eq!(field_of(&status).map(|path| path.trim_start_matches("settings.")), Some(field));
     }
     assert_eq!(ann.list(Listing::Joinable).await.unwrap(), []);
     ann.create(timeout(14 * 86_400, 0).1).await.unwrap();

@@ -30,6 +30,12 @@ impl Hex {
         hex(self.q + offset.q, self.r + offset.r)
     }
 
+    /// Between the centres, where neighbours are 1 apart.
+    pub(super) fn squared_distance(self, other: Self) -> i32 {
+        let (q, r) = (i32::from(other.q - self.q), i32::from(other.r - self.r));
+        q * q + q * r + r * r
+    }
+
     /// The direction in which `other` lies, if it is on a straight line from here.
     pub(super) fn direction_to(self, other: Self) -> Option<usize> {
         let (q, r) = (other.q - self.q, other.r - self.r);

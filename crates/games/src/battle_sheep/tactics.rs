@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use parlor_engine::{Chance, Effort, Game, Seat, Tactics};
 
-use super::hex::DIRECTIONS;
+use super::hex::{DIRECTIONS, Hex};
 use super::pasture::Cell;
 use super::rules::{BattleSheep, HERD, Move, Phase};
 
@@ -20,12 +20,20 @@ impl Tactics for BattleSheep {
         if self.phase == Phase::Tiles {
             // Search cannot tell one tile from another. A compact pasture has few dead ends, and leaves more to skill.
             chance.shuffle(moves);
-            if let Some(&snuggest) = moves.iter().max_by_key(|&&open| self.shared_sides(open)) {
+            if let Some(&snuggest) = moves.iter().min_by_key(|&&open| self.sprawl(open)) {
                 moves.clear();
                 moves.push(snuggest);
             }
         }
         moves.retain(|&open| self.is_telling(open));
+    }
+
+    /// Tiles laid at random make a long snake, which a small screen cannot show.
+    fn slip(&self, seat: Seat, moves: &mut Vec<Move>, chance: &mut impl Chance) -> Move {
+        if self.phase == Phase::Tiles {
+            self.shortlist(seat, moves, chance);
+        }
+        chance.pick(moves)
     }
 
     fn hunch(&self, seat: Seat, scratch: &mut Vec<Move>, chance: &mut impl Chance) -> Move {
@@ -57,11 +65,11 @@ struct Split {
 }
 
 impl BattleSheep {
-    /// How many hex sides a tile would share with the pasture.
-    fn shared_sides(&self, open: Move) -> usize {
+    /// How far a tile would lie from the rest: the sum of the squared distances between its hexes and the pasture's.
+    fn sprawl(&self, open: Move) -> i32 {
         let Move::LayTile(tile) = open else { return 0 };
-        let around = tile.hexes().into_iter().flat_map(|hex| DIRECTIONS.map(|step| hex.plus(step)));
-        around.filter(|&hex| self.pasture.find(hex).is_some()).count()
+        let from = |new: Hex| self.pasture.hexes().iter().map(|&old| new.squared_distance(old)).sum::<i32>();
+        tile.hexes().into_iter().map(from).sum()
     }
 
     /// Neighbouring counts play much alike, so only one sheep, half of them and all but one are searched.

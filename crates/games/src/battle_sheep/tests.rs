@@ -1,6 +1,6 @@
 //! A test for each rule and ruling.
 
-use parlor_engine::{Chance, Game, QuickChance, Seat, pack, unpack};
+use parlor_engine::{Chance, Game, Level, QuickChance, Seat, choose, pack, unpack};
 use parlor_proto::v1 as pb;
 
 use super::foul::Foul;
@@ -229,4 +229,17 @@ fn the_view_gives_each_seats_standing() {
         view.standings.iter().map(|seat| (seat.tiles_left, seat.hexes_held, seat.largest_herd, seat.blocked));
     assert_eq!(standings.collect::<Vec<_>>(), [(0, 3, 2, true), (0, 1, 1, false)]);
     assert_eq!((view.pasture.len(), view.stacks.len(), view.stacks[3].seat, view.stacks[3].count), (32, 4, 1, 16));
+}
+
+#[test]
+fn bots_of_every_level_lay_a_pasture_that_is_nowhere_wider_than_twelve_hexes() {
+    for (seed, level) in (0..60).zip([Level::Easy, Level::Medium, Level::Hard].into_iter().cycle()) {
+        let mut game = BattleSheep::new(4, Options::default());
+        for turn in 0..16 {
+            game.make(choose::<BattleSheep>(&game, game.turn, level, seed * 16 + turn));
+        }
+        let hexes = game.pasture.hexes();
+        let widest = hexes.iter().flat_map(|one| hexes.iter().map(|&other| one.squared_distance(other))).max();
+        assert!(widest <= Some(11 * 11), "{widest:?} at {level:?}, with seed {seed}");
+    }
 }

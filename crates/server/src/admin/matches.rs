@@ -53,14 +53,15 @@ impl MatchAdmin {
         let (game, count) = (self.games.find(&request.game_id)?, request.seats.len());
         let has_person = request.seats.iter().any(|seat| matches!(seat.holder, Some(Holder::PlayerId(_))));
         if !has_person || count > SeatSet::CAPACITY.into() {
-            return Err(Refusal::invalid(
-                "seats needs an entry for each seat of the game, at least one with a player_id",
+            return Err(Refusal::bad_field(
+                "seats",
+                "needs an entry for each seat of the game, at least one with a player_id",
             ));
         }
         let spec = table_spec(&game, count as u32, request.options, request.settings.unwrap_or_default()).await;
         let spec = spec.map_err(|refusal| Refusal {
             sentence: refusal.sentence.replace("seat_count", "the number of seats"),
-            ..refusal
+            ..refusal.renaming("seat_count", "seats")
         })?;
 
         let (mut occupants, mut joiners) = (vec![Occupant::Empty; count], Vec::new());
@@ -72,7 +73,10 @@ impl MatchAdmin {
                 }
                 None => Err(Refusal::invalid("set its player_id or its bot")),
             };
-            taken.map_err(|refusal| Refusal { sentence: format!("seats[{}]: {refusal}", seat.0), ..refusal })?;
+            taken.map_err(|refusal| Refusal {
+                sentence: format!("seats[{}]: {refusal}", seat.0),
+                ..refusal.about("seats")
+            })?;
         }
         Ok((spec.arranged(occupants, request.labels.into_iter().collect()), joiners))
     }

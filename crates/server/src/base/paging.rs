@@ -27,7 +27,7 @@ impl Page {
     /// `listing` names what is listed, with its filters.
     pub fn new(listing: String, size: i32, token: &str) -> Result<Self> {
         let size = match usize::try_from(size) {
-            Err(_) => return Err(Refusal::invalid("page_size is negative; send 0 for the default, or up to 100")),
+            Err(_) => return Err(Refusal::bad_field("page_size", "is negative; send 0 for the default, or up to 100")),
             Ok(0) => DEFAULT_SIZE,
             Ok(size) => size.min(MAX_SIZE),
         };

@@ -16,17 +16,34 @@ pub(crate) type Result<T> = std::result::Result<T, Refusal>;
 pub(crate) struct Refusal {
     pub reason: ErrorReason,
     pub sentence: String,
+    /// The request's field that is at fault, by its path in the proto, where one is.
+    pub field: Option<Box<str>>,
     /// When to try again, where that is known.
     pub retry_after: Option<Duration>,
 }
 
 impl Refusal {
     pub fn new(reason: ErrorReason, sentence: impl Display) -> Self {
-        Self { reason, sentence: sentence.to_string(), retry_after: None }
+        Self { reason, sentence: sentence.to_string(), field: None, retry_after: None }
     }
 
     pub fn invalid(sentence: impl Display) -> Self {
         Self::new(ErrorReason::InvalidField, sentence)
+    }
+
+    /// `problem` completes a sentence that begins with the field's name.
+    pub fn bad_field(field: &str, problem: impl Display) -> Self {
+        Self::invalid(format_args!("{field} {problem}")).about(field)
+    }
+
+    pub fn about(self, field: &str) -> Self {
+        Self { field: Some(field.into()), ..self }
+    }
+
+    /// The same refusal, for a request whose fields are named otherwise.
+    pub fn renaming(self, from: &str, to: &str) -> Self {
+        let field = self.field.map(|field| field.replace(from, to).into());
+        Self { sentence: self.sentence.replace(from, to), field, ..self }
     }
 
     pub fn corrupt(what: impl Display) -> Self {
@@ -97,5 +114,5 @@ impl From<NotInCatalog> for Refusal {
 /// Reads a request's enum field, refusing a number that the enum does not have.
 pub(crate) fn known_value<E: TryFrom<i32>>(field: &str, number: i32) -> Result<E> {
     E::try_from(number)
-        .map_err(|_| Refusal::invalid(format!("{field} has no value {number}; use one that the proto lists")))
+        .map_err(|_| Refusal::bad_field(field, format!("has no value {number}; use one that the proto lists")))
 }

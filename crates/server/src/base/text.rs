@@ -14,7 +14,7 @@ pub(crate) fn disrupts(c: char) -> bool {
 
 pub(crate) fn check_size(field: &str, text: &str, max_bytes: usize) -> Result<()> {
     if text.len() > max_bytes {
-        return Err(Refusal::invalid(format!("{field} has {} bytes; send at most {max_bytes}", text.len())));
+        return Err(Refusal::bad_field(field, format!("has {} bytes; send at most {max_bytes}", text.len())));
     }
     Ok(())
 }
@@ -22,18 +22,18 @@ pub(crate) fn check_size(field: &str, text: &str, max_bytes: usize) -> Result<()
 /// Checks one line of text that others will be shown.
 pub(crate) fn check_line(field: &str, text: &str, max_bytes: usize) -> Result<()> {
     check_size(field, text, max_bytes)?;
-    text.chars().find(|&c| disrupts(c)).map_or(Ok(()), |c| Err(Refusal::invalid(disruption(field, c))))
+    text.chars().find(|&c| disrupts(c)).map_or(Ok(()), |c| Err(disruption(field, c)))
 }
 
 /// Checks what a person has written for others to read, and gives it without the spaces around it.
 pub(crate) fn prose(field: &str, typed: &str, max_chars: usize, lines: Lines) -> Result<String> {
     let text = if lines == Lines::Several { typed.replace("\r\n", "\n") } else { typed.to_owned() };
     if let Some(c) = text.chars().find(|&c| disrupts(c) && (c != '\n' || lines == Lines::One)) {
-        return Err(Refusal::invalid(disruption(field, c)));
+        return Err(disruption(field, c));
     }
     match text.trim().chars().count() {
         count if count > max_chars => {
-            Err(Refusal::invalid(format!("{field} has {count} characters; send at most {max_chars}")))
+            Err(Refusal::bad_field(field, format!("has {count} characters; send at most {max_chars}")))
         }
         _ => Ok(text.trim().to_owned()),
     }
@@ -45,9 +45,10 @@ pub(crate) enum Lines {
     Several,
 }
 
-/// The sentence for a character that [`disrupts`].
-pub(crate) fn disruption(field: &str, c: char) -> String {
-    format!("{field} holds U+{:04X}, a control or direction-override character; leave it out", u32::from(c))
+/// The refusal of a character that [`disrupts`].
+pub(crate) fn disruption(field: &str, c: char) -> Refusal {
+    let code = u32::from(c);
+    Refusal::bad_field(field, format!("holds U+{code:04X}, a control or direction-override character; leave it out"))
 }
 
 /// Checks a small map of strings, such as labels.
@@ -57,17 +58,18 @@ pub(crate) fn check_map<'a>(
     max_entries: usize,
 ) -> Result<()> {
     if entries.len() > max_entries {
-        return Err(Refusal::invalid(format!(
-            "{field} would have {} entries; the most is {max_entries}",
-            entries.len()
-        )));
+        return Err(Refusal::bad_field(
+            field,
+            format!("would have {} entries; the most is {max_entries}", entries.len()),
+        ));
     }
     for (key, value) in entries {
         if key.is_empty() {
-            return Err(Refusal::invalid(format!("{field} has an empty key; give each entry a name")));
+            return Err(Refusal::bad_field(field, format!("has an empty key; give each entry a name")));
         }
-        check_line(&format!("a key of {field}"), key, MAX_KEY_BYTES)?;
-        check_line(&format!("a value of {field}"), value, MAX_VALUE_BYTES)?;
+        check_line(&format!("a key of {field}"), key, MAX_KEY_BYTES)
+            .and_then(|()| check_line(&format!("a value of {field}"), value, MAX_VALUE_BYTES))
+            .map_err(|refusal| refusal.about(field))?;
     }
     Ok(())
 }

@@ -56,7 +56,7 @@ impl Chat {
         text::check_size("request_id", &request.request_id, text::MAX_REQUEST_ID)?;
         let text = text::prose("text", &request.text, MAX_CHARS, Lines::One)?;
         if text.is_empty() {
-            return Err(Refusal::invalid("text is empty; write something"));
+            return Err(Refusal::bad_field("text", "is empty; write something"));
         }
         let key = match request.request_id.as_bytes() {
             [] => rand::random(),

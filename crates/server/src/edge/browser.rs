@@ -6,7 +6,7 @@ use bytes::Bytes;
 use http::header::{ACCESS_CONTROL_REQUEST_METHOD, CONTENT_TYPE};
 use http::{HeaderName, HeaderValue, Method, Request, Response, StatusCode, Version};
 use http_body_util::Full;
-use parlor_proto::REASON_TRAILER;
+use parlor_proto::{FIELD_TRAILER, REASON_TRAILER};
 use tonic::body::Body;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
@@ -50,6 +50,7 @@ pub(super) fn cors(origins: &[HeaderValue]) -> Option<CorsLayer> {
         "grpc-message",
         "grpc-status-details-bin",
         REASON_TRAILER,
+        FIELD_TRAILER,
         WAIT_TRAILER,
         "retry-after",
         REQUEST_ID,

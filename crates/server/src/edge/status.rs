@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use parlor_proto::REASON_TRAILER;
 use parlor_proto::v1::ErrorReason;
+use parlor_proto::{FIELD_TRAILER, REASON_TRAILER};
 use tonic::metadata::{MetadataMap, MetadataValue};
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
@@ -25,15 +25,19 @@ const DEFAULT_RETRY: Duration = Duration::from_secs(1);
 
 impl From<Refusal> for Status {
     fn from(refusal: Refusal) -> Self {
-        let Refusal { reason, sentence, retry_after } = refusal;
+        let Refusal { reason, sentence, field, retry_after } = refusal;
         let (code, name) = (code(reason), reason.wire_name());
         if matches!(reason, ErrorReason::CorruptData | ErrorReason::NewerFormat | ErrorReason::Internal) {
             telemetry::with_call_ids(|| tracing::error!(reason = name, "{sentence}"));
         }
 
-        let mut details = ErrorDetails::with_error_info(name, DOMAIN, HashMap::new());
+        let about: HashMap<_, _> = field.iter().map(|field| ("field".to_owned(), field.to_string())).collect();
+        let mut details = ErrorDetails::with_error_info(name, DOMAIN, about);
         let mut trailers = MetadataMap::new();
         trailers.insert(REASON_TRAILER, MetadataValue::from_static(name));
+        if let Some(field) = field.and_then(|field| field.parse().ok()) {
+            trailers.insert(FIELD_TRAILER, field);
+        }
         if matches!(reason, ErrorReason::MessageTooLarge | ErrorReason::TooManyMatches | ErrorReason::LimitReached) {
             // Waiting does not mend these, though retry policies take their code for one that it does.
             trailers.insert(WAIT_TRAILER, MetadataValue::from_static(DO_NOT_RETRY));

@@ -47,8 +47,7 @@ pub(crate) struct Listings {
 struct Query {
     /// `None` lists invitations, which are among the caller's open matches alone.
     index: Option<Index>,
-    /// Lists the caller's matches that are over, also those whose seat it lost.
-    history: bool,
+    listing: Listing,
     games: Vec<Arc<str>>,
     caller: Option<PlayerId>,
     friends: HashSet<PlayerId>,
@@ -116,11 +115,11 @@ impl Listings {
     async fn indexed(&self, query: &Query, after: &Bytes) -> Result<(Vec<Bytes>, Option<Bytes>)> {
         let Some(index) = query.index else { return Ok((Vec::new(), None)) };
         let indexes: Vec<_> =
-            query.caller.filter(|_| query.history).map(Index::Left).into_iter().chain([index]).collect();
+            query.caller.filter(|_| query.with_left()).map(Index::Left).into_iter().chain([index]).collect();
         let names: Vec<_> = query.games.iter().flat_map(|game| indexes.iter().map(|index| index.name(game))).collect();
         let mut chunks = try_join_all(names.into_iter().map(|name| self.chunk(index, name, after))).await?;
         if let Index::Mine(player) = index {
-            let of = OfPlayer { player, games: &query.games, with_left: query.history };
+            let of = OfPlayer { player, games: &query.games, with_left: query.with_left() };
             chunks.push(self.matches.repository.archived_of(of, after, CHUNK).await?.into());
         }
         let horizon = chunks.iter().filter_map(|chunk| chunk.get(CHUNK - 1)).min().cloned();
@@ -195,7 +194,7 @@ impl Query {
         let index = match listing {
             Listing::Unspecified | Listing::Joinable => Some(Index::Joinable),
             Listing::Watchable => Some(Index::Watchable),
-            Listing::Mine | Listing::History => Some(Index::Mine(player?.id)),
+            Listing::Mine | Listing::History | Listing::Played => Some(Index::Mine(player?.id)),
             Listing::Invited => player.map(|_| None)?,
         };
         let (games, asked_for) = match request.game_id.trim() {
@@ -206,7 +205,7 @@ impl Query {
         let friends = caller.into_iter().flat_map(Profile::friends);
         Ok(Self {
             index,
-            history: listing == Listing::History,
+            listing,
             games,
             caller: caller.map(|caller| caller.id),
             friends: friends
@@ -217,6 +216,11 @@ impl Query {
         })
     }
 
+    /// Whether it lists matches in which the caller no longer holds its seat.
+    fn with_left(&self) -> bool {
+        matches!(self.listing, Listing::History | Listing::Played)
+    }
+
     fn wants(&self, game_id: &[u8]) -> bool {
         self.games.iter().any(|game| game.as_bytes() == game_id)
     }
@@ -224,8 +228,8 @@ impl Query {
     fn shows(&self, table: &Match) -> bool {
         let played = || self.caller.and_then(|caller| table.participant(caller)?.seat).is_some();
         let fits = match self.index {
-            _ if self.history => table.is_over() && played(),
-            Some(index) => index.fits(table),
+            _ if self.listing == Listing::History => table.is_over() && played(),
+            Some(index) => index.fits(table) || (self.with_left() && played()),
             None => self.caller.is_some_and(|caller| table.involvement(caller).role == Some(Role::Invited)),
         };
         fits && match table.admits(self.caller) {

@@ -45,8 +45,7 @@ impl QuickMatch {
         let settings = pb::TableSettings { rated, turn_timeout, time_bank, increment, ..pb::TableSettings::default() };
         let spec = table_spec(&game, request.seat_count, request.options, settings).await;
         // This request has the clock's fields at its top level.
-        let spec =
-            spec.map_err(|refusal| Refusal { sentence: refusal.sentence.replace("settings.", ""), ..refusal })?.quick();
+        let spec = spec.map_err(|refusal| refusal.renaming("settings.", ""))?.quick();
         let request_id = RequestId::new(player, &request.request_id)?;
         let joiner = Joiner { only_waiting: true, ..joiner(caller, &game, request.entropy)? };
         if let Some(table) = self.keys.answered(request_id, player).await? {

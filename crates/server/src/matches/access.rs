@@ -21,7 +21,7 @@ pub(crate) struct Lookup<'a> {
 /// Reads a request's `match_id`, and names it in the call's log lines.
 pub(crate) fn match_id(typed: &str) -> Result<MatchId> {
     if typed.trim().is_empty() {
-        return Err(Refusal::invalid("match_id is empty; send the id of a match"));
+        return Err(Refusal::bad_field("match_id", "is empty; send the id of a match"));
     }
     let id = MatchId::parse(typed).ok_or_else(not_found)?;
     telemetry::record_match(id);

@@ -24,7 +24,7 @@ const MAX_ENTROPY: usize = 32;
 /// The caller, as it would sit down to `game`.
 pub(crate) fn joiner(caller: &Profile, game: &GameVersion, entropy: Vec<u8>) -> Result<Joiner> {
     if entropy.len() > MAX_ENTROPY {
-        return Err(Refusal::invalid(format!("entropy has {} bytes; send at most {MAX_ENTROPY}", entropy.len())));
+        return Err(Refusal::bad_field("entropy", format!("has {} bytes; send at most {MAX_ENTROPY}", entropy.len())));
     }
     Ok(Joiner {
         player: caller.id,

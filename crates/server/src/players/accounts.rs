@@ -90,7 +90,10 @@ impl Accounts {
             return Err(Refusal::new(ErrorReason::AccountRequired, "only an account of this server has a password"));
         }
         self.sessions.allow(PlayerKind::Account)?;
-        passwords::check(new).map_err(|refusal| Refusal { sentence: format!("new_password: {refusal}"), ..refusal })?;
+        passwords::check(new).map_err(|refusal| Refusal {
+            sentence: format!("new_password: {refusal}"),
+            ..refusal.about("new_password")
+        })?;
         self.check_password(&before.username, old, Some(&before), from).await?;
         let hash = self.hash(new).await?;
         let changing = self.records.update(id, |draft| {

@@ -34,7 +34,9 @@ impl NewBan {
             Some(prost_types::Duration { seconds: seconds @ 1..=MAX_SECONDS, nanos: nanos @ 0..1_000_000_000 }) => {
                 time + seconds as Millis * 1000 + nanos as Millis / 1_000_000
             }
-            Some(_) => return Err(Refusal::invalid("duration must be from 1 second to 100 years, or unset for good")),
+            Some(_) => {
+                return Err(Refusal::bad_field("duration", "must be from 1 second to 100 years, or unset for good"));
+            }
         };
         Ok(Self(Ban { reason: reason.to_owned(), time, until }))
     }

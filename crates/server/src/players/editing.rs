@@ -65,13 +65,14 @@ impl Edit {
             return Err(errors::not_found());
         }
         if self.password.is_some() && record.kind() != PlayerKind::Account {
-            return Err(Refusal::invalid("password is set, but this player has no account and so no password"));
+            return Err(Refusal::bad_field("password", "is set, but this player has no account and so no password"));
         }
         if self.name == Some(None) && record.kind() != PlayerKind::External {
             return Err(Refusal::new(
                 ErrorReason::InvalidName,
                 "display_name is empty; give a name, or leave it unset",
-            ));
+            )
+            .about("display_name"));
         }
         let mut metadata = record.metadata.clone();
         metadata.extend(self.metadata.clone());

@@ -24,5 +24,5 @@ pub(crate) fn not_found() -> Refusal {
 }
 
 pub(crate) fn own_id() -> Refusal {
-    Refusal::invalid("player_id is the caller's own; name another player")
+    Refusal::bad_field("player_id", "is the caller's own; name another player")
 }

@@ -20,14 +20,14 @@ const USERNAME_SIGNS: [char; 8] = ['_', '-', '.', '\u{b7}', '\u{5f3}', '\u{5f4}'
 /// The name without spaces around it, or `None` if none was given.
 pub(super) fn display_name(typed: &str) -> Result<Option<String>> {
     if let Some(c) = typed.chars().find(|&c| disrupts(c)) {
-        return Err(refuse(disruption("display_name", c)));
+        return Err(Refusal { reason: ErrorReason::InvalidName, ..disruption("display_name", c) });
     }
     let name = typed.trim();
     if name.chars().count() > MAX_DISPLAY_NAME {
-        return Err(refuse(format!("display_name is too long; use at most {MAX_DISPLAY_NAME} characters")));
+        return Err(refuse("display_name", format!("is too long; use at most {MAX_DISPLAY_NAME} characters")));
     }
     if !name.is_empty() && !name.chars().any(shows) {
-        return Err(refuse("display_name has no visible character; add one, or leave it empty"));
+        return Err(refuse("display_name", "has no visible character; add one, or leave it empty"));
     }
     Ok((!name.is_empty()).then(|| name.to_owned()))
 }
@@ -40,7 +40,7 @@ pub(super) fn tidied(name: &str) -> Option<String> {
 
 /// A new account's username, as it is shown.
 pub(super) fn username(typed: &str) -> Result<String> {
-    let too_long = || refuse(format!("username is too long; use at most {MAX_USERNAME} characters"));
+    let too_long = || refuse("username", format!("is too long; use at most {MAX_USERNAME} characters"));
     if typed.len() > MAX_TYPED_BYTES {
         return Err(too_long());
     }
@@ -49,13 +49,13 @@ pub(super) fn username(typed: &str) -> Result<String> {
         return Err(too_long());
     }
     if let Some(c) = name.chars().find(|&c| !c.nfkc().all(fits_username)) {
-        return Err(refuse(format!(
-            "username holds U+{:04X}; use only letters and digits of any script, `_`, `-` and `.`",
-            u32::from(c)
-        )));
+        return Err(refuse(
+            "username",
+            format!("holds U+{:04X}; use only letters and digits of any script, `_`, `-` and `.`", u32::from(c)),
+        ));
     }
     if !name.nfkc().any(|c| c.is_alphanumeric() && shows(c)) {
-        return Err(refuse("username needs at least one letter or digit"));
+        return Err(refuse("username", "needs at least one letter or digit"));
     }
     Ok(name)
 }
@@ -85,8 +85,8 @@ fn shows(c: char) -> bool {
     !(c.is_whitespace() || invisible(c) || blank(c) || is_combining_mark(c))
 }
 
-fn refuse(sentence: impl std::fmt::Display) -> Refusal {
-    Refusal::new(ErrorReason::InvalidName, sentence)
+fn refuse(field: &str, problem: impl std::fmt::Display) -> Refusal {
+    Refusal { reason: ErrorReason::InvalidName, ..Refusal::bad_field(field, problem) }
 }
 
 #[cfg(test)]

@@ -24,7 +24,7 @@ pub(super) fn check(password: &str) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Refusal::new(ErrorReason::InvalidPassword, sentence))
+    Err(Refusal::new(ErrorReason::InvalidPassword, sentence).about("password"))
 }
 
 pub(super) struct Hashers(Limiter);

@@ -58,8 +58,8 @@ impl Profile {
 
     /// Refuses to approach a player whom this one blocks. It tells the caller only what it has done itself.
     pub fn refuse_own_block(&self, other: PlayerId) -> Result<()> {
-        let sentence = "player_id is on your own list of ListBlocked; call UnblockPlayer first";
-        if self.blocks(other) { Err(Refusal::invalid(sentence)) } else { Ok(()) }
+        let problem = "is on your own list of ListBlocked; call UnblockPlayer first";
+        if self.blocks(other) { Err(Refusal::bad_field("player_id", problem)) } else { Ok(()) }
     }
 
     /// When it last signed in from each address that is remembered.
@@ -121,7 +121,7 @@ impl Profile {
 
 pub(crate) fn parse_id(typed: &str) -> Result<PlayerId> {
     if typed.trim().is_empty() {
-        return Err(Refusal::invalid("player_id is empty; GetPlayer finds the id for a username"));
+        return Err(Refusal::bad_field("player_id", "is empty; GetPlayer finds the id for a username"));
     }
     PlayerId::parse(typed).ok_or_else(errors::not_found)
 }

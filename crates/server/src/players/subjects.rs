@@ -14,7 +14,7 @@ impl Subject {
     /// A user as the studio's backend names it.
     pub(crate) fn new(issuer: &str, subject: &str) -> Result<Self> {
         if subject.is_empty() {
-            return Err(Refusal::invalid("subject is empty; send your own id for the user"));
+            return Err(Refusal::bad_field("subject", "is empty; send your own id for the user"));
         }
         text::check_size("issuer", issuer, MAX_ISSUER_BYTES)?;
         text::check_size("subject", subject, MAX_SUBJECT_BYTES)?;

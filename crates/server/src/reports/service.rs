@@ -56,7 +56,7 @@ impl Reports {
         }
         let table = self.named_match(reporter.id, player, &request.match_id).await?;
         if text.is_empty() && table.is_none() {
-            return Err(Refusal::invalid("text is empty; say what happened, or set match_id"));
+            return Err(Refusal::bad_field("text", "is empty; say what happened, or set match_id"));
         }
         let match_id = table.as_ref().map(|table| table.id.to_bytes()).unwrap_or_default();
         let id = ids::derive("report", &[reporter.id.as_bytes(), player.as_bytes(), &match_id, text.as_bytes()]);
@@ -81,7 +81,7 @@ impl Reports {
         let table =
             self.matches.access.find(&Lookup { caller: Some(reporter), match_id: typed, invite_code: "" }).await?;
         let sentence = "the player has not sat in the match of match_id; name another, or leave it empty";
-        table.participant(player).ok_or_else(|| Refusal::invalid(sentence))?;
+        table.participant(player).ok_or_else(|| Refusal::invalid(sentence).about("match_id"))?;
         Ok(Some(table))
     }
 
@@ -136,7 +136,7 @@ impl Reports {
     /// The id of a report that is stored, as it was typed.
     pub async fn look_up(&self, typed: &str) -> Result<Uuid> {
         if typed.trim().is_empty() {
-            return Err(Refusal::invalid("report_id is empty; send an id from ListReports"));
+            return Err(Refusal::bad_field("report_id", "is empty; send an id from ListReports"));
         }
         let id = Uuid::try_parse(typed.trim()).map_err(|_| not_found())?;
         self.repository.find(id).await?.map(|_| id).ok_or_else(not_found)

@@ -76,7 +76,7 @@ impl Backlog {
     /// The id of a delivery that is stored, as it was typed.
     pub async fn look_up(&self, typed: &str) -> Result<Uuid> {
         if typed.trim().is_empty() {
-            return Err(Refusal::invalid("delivery_id is empty; send an id from ListDeliveries"));
+            return Err(Refusal::bad_field("delivery_id", "is empty; send an id from ListDeliveries"));
         }
         let id = Uuid::try_parse(typed.trim()).map_err(|_| not_found())?;
         self.find(id).await?.map(|_| id).ok_or_else(not_found)

@@ -125,9 +125,15 @@ async fn history_has_each_match_that_was_played_and_notices_tell_its_start_and_e
     for id in [&visited, &left] {
         ann.leave(id).await.unwrap();
     }
+    let played = async || -> Vec<_> {
+        ann.list(Listing::Played).await.unwrap().into_iter().map(|table| (table.id, table.former_seat)).collect()
+    };
+    let before_the_end = played().await;
+    assert_eq!(before_the_end, [(left.clone(), Some(1)), (forfeited.clone(), None)]);
     bob.leave(&visited).await.unwrap();
     bob.resign(&left).await.unwrap();
     join_all([&forfeited, &visited, &left].map(|id| service.put_away(id))).await;
+    assert_eq!(played().await, before_the_end);
     seat(table(GAME, 2), &[ann, bob]).await;
     let history = ann.list(Listing::History).await.unwrap();
     let seats: Vec<_> = history.iter().map(|table| (&table.id, table.your_seat, table.former_seat)).collect();

@@ -61,7 +61,7 @@ fn to_json(value: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec(value).expect("strings, and JSON values, can always be written")
 }
 
-/// The reason, the wait and the request's id.
+/// The reason, the field, the wait and the request's id.
 fn metadata(status: &Status) -> HeaderMap {
     let mut headers = status.metadata().clone().into_headers();
     headers.remove(CONTENT_TYPE);

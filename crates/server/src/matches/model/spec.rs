@@ -42,16 +42,21 @@ impl TableSpec {
             Ok(seats) if (least..=most).contains(&seats) => seats,
             _ => {
                 let allowed = if least == most { least.to_string() } else { format!("{least} to {most}") };
-                return Err(Refusal::invalid(format!(
-                    "seat_count is {seat_count}, but {} takes {allowed}",
-                    rules.id()
-                )));
+                return Err(Refusal::bad_field(
+                    "seat_count",
+                    format!("is {seat_count}, but {} takes {allowed}", rules.id()),
+                ));
             }
         };
         if settings.rated && seats == 1 {
-            return Err(Refusal::invalid("a rated table needs at least 2 seats; leave rated unset to play alone"));
+            return Err(Refusal::invalid("a rated table needs at least 2 seats; leave rated unset to play alone")
+                .about("settings.rated"));
         }
-        let options = rules.ask(None, |rules| rules.options(options, seats))?;
+        let options =
+            rules.ask(None, |rules| rules.options(options, seats)).map_err(|refusal| match refusal.reason {
+                pb::ErrorReason::InvalidField => refusal.about("options"),
+                _ => refusal,
+            })?;
         let seats = vec![Occupant::Empty; seats.into()];
         Ok(Self { rules, seats, options, settings: fill_in(settings)?, origin: Origin::Created, labels: Labels::new() })
     }
@@ -124,7 +129,8 @@ fn fill_in(mut settings: pb::TableSettings) -> Result<pb::TableSettings> {
     let on_timeout = match (known_value("settings.on_timeout", settings.on_timeout)?, forfeits) {
         (pb::OnTimeout::StandIn, true) => {
             let table = if settings.rated { "a rated table" } else { "a table with a time_bank" };
-            return Err(Refusal::invalid(format!("{table} takes no stand-ins; leave settings.on_timeout unset")));
+            return Err(Refusal::invalid(format!("{table} takes no stand-ins; leave settings.on_timeout unset"))
+                .about("settings.on_timeout"));
         }
         (pb::OnTimeout::Unspecified, true) => pb::OnTimeout::Forfeit,
         (pb::OnTimeout::Unspecified, false) => pb::OnTimeout::StandIn,
@@ -133,7 +139,7 @@ fn fill_in(mut settings: pb::TableSettings) -> Result<pb::TableSettings> {
     settings.set_on_timeout(on_timeout);
 
     if let Some((min, max)) = settings.min_rating.zip(settings.max_rating).filter(|(min, max)| min > max) {
-        return Err(Refusal::invalid(format!("settings.min_rating {min} is above max_rating {max}; swap them")));
+        return Err(Refusal::bad_field("settings.min_rating", format!("{min} is above max_rating {max}; swap them")));
     }
     Ok(settings)
 }
@@ -146,7 +152,7 @@ fn fill_in_clocks(settings: &mut pb::TableSettings) -> Result<()> {
         given => time("turn_timeout", given, &CLOCK_TIMES, "from 1 second to 14 days, or zero for no clock")?,
     };
     if bank.is_zero() && !increment.is_zero() {
-        return Err(Refusal::invalid("settings.increment is added to a bank, so set settings.time_bank too"));
+        return Err(Refusal::bad_field("settings.increment", "is added to a bank, so set settings.time_bank too"));
     }
     let unless_zero = |time: Duration| time.try_into().ok().filter(|_| !time.is_zero());
     (settings.time_bank, settings.increment) = (unless_zero(bank), unless_zero(increment));
@@ -165,7 +171,7 @@ fn time(
     let nanos = u32::try_from(given.nanos).ok().filter(|&nanos| nanos < 1_000_000_000);
     let time = given.seconds.try_into().ok().zip(nanos).map(|(seconds, nanos)| Duration::new(seconds, nanos));
     let time = time.filter(|time| time.is_zero() || allowed.contains(time));
-    time.ok_or_else(|| Refusal::invalid(format!("settings.{field} must be {rule}")))
+    time.ok_or_else(|| Refusal::bad_field(&format!("settings.{field}"), format!("must be {rule}")))
 }
 
 /// Whether filled-in settings have the clock of a table that asks for none in particular.

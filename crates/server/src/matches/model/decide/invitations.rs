@@ -53,7 +53,7 @@ impl Draft<'_> {
             return Ok(());
         }
         if by == whom {
-            return Err(Refusal::invalid("player_id is the caller's own; call LeaveMatch to go"));
+            return Err(Refusal::bad_field("player_id", "is the caller's own; call LeaveMatch to go"));
         }
         if self.table.origin == Origin::Quick {
             return Err(Refusal::new(ErrorReason::NotHost, "at a quick table, not even the host chooses who sits"));

@@ -115,7 +115,8 @@ impl Draft<'_> {
     pub fn pick_seat(&self, asked: Option<u32>, is_free: impl Fn(Occupant) -> bool) -> Result<Seat> {
         let count = self.table.seats.len();
         if let Some(asked) = asked.filter(|&asked| asked as usize >= count) {
-            return Err(Refusal::invalid(format!("there is no seat {asked}; this table has seats 0 to {}", count - 1)));
+            return Err(Refusal::invalid(format!("there is no seat {asked}; this table has seats 0 to {}", count - 1))
+                .about("seat"));
         }
         let being_merged = self.table.successor().is_some();
         let lowest = (self.table.find_seat(&is_free).filter(|_| !being_merged))

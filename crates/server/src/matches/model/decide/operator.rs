@@ -43,14 +43,15 @@ fn check_places(places: &[u32], seats: usize) -> Result<()> {
     if places.len() != seats {
         let sentence =
             format!("places has {} entries, but the match has {seats} seats; give one for each", places.len());
-        return Err(Refusal::invalid(sentence));
+        return Err(Refusal::invalid(sentence).about("places"));
     }
     let due = |place: u32| 1 + places.iter().filter(|&&other| other < place).count();
     match places.iter().enumerate().find(|&(_, &place)| place as usize != due(place)) {
         Some((seat, &place)) => Err(Refusal::invalid(format!(
             "places[{seat}] is {place} where {} is due: the winner has 1, and equals share a place, as in 1, 1, 3",
             due(place)
-        ))),
+        ))
+        .about("places")),
         None => Ok(()),
     }
 }
