@@ -16,7 +16,9 @@ WORKSPACE := --workspace --locked
 
 TEST_TOOLS := redis-server postgres nginx buf curl jq
 
-FRAGMENTS := $(wildcard bench/tasks.mk clients/*/tasks.mk compat/tasks.mk deploy/tasks.mk examples/tasks.mk)
+# In this order, as the web client's tasks use the TypeScript package's.
+CLIENTS := python typescript web
+FRAGMENTS := $(wildcard bench/tasks.mk $(CLIENTS:%=clients/%/tasks.mk) compat/tasks.mk deploy/tasks.mk examples/tasks.mk)
 FRAGMENT_TASKS := $(shell sed -n 's/^\([a-z-]*\):.* \#\# .*/\1/p' $(FRAGMENTS) /dev/null)
 
 .PHONY: help build run test chaos churn settings-docs lint lint-rust lint-proto lint-shell fmt ci dist test-dist

@@ -18,6 +18,6 @@ bench: $(BENCH_PEERS) $(BENCH_PYTHON) ## Measure against the peers and the targe
 	PYTHONPATH=bench .tools/bench/bin/python -m parlor_bench --binaries "$(CARGO_TARGET_DIR)/release" $(ARGS)
 
 # The linters are those that clients/*/tasks.mk install.
-lint-bench: clients/web/node_modules/.package-lock.json .tools/python/ready ## Check the benchmarks with ruff, mypy and eslint
+lint-bench: clients/node_modules/.package-lock.json .tools/python/ready ## Check the benchmarks with ruff, mypy and eslint
 	cd bench && export PATH="$(CURDIR)/.tools/python/bin:$$PATH" && ruff format --check && ruff check && mypy parlor_bench
-	cd bench/peers && export NODE_PATH=$(CURDIR)/clients/web/node_modules && $$NODE_PATH/.bin/eslint .
+	cd bench/peers && export NODE_PATH=$(CURDIR)/clients/node_modules && $$NODE_PATH/.bin/eslint .

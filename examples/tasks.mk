@@ -3,7 +3,7 @@
 .PHONY: lint-games bot-table-scripts backend-demo lint-backend test-backend
 
 GAME_FILES := $(wildcard examples/games/*.js) crates/parlor/src/game/template.js
-GAME_TOOLS := clients/web/node_modules
+GAME_TOOLS := clients/node_modules
 
 lint-games: $(GAME_TOOLS)/.package-lock.json ## Check the example games and the template with eslint and tsc
 	@scripts/need node

@@ -28,7 +28,7 @@ const { outputFiles, metafile } = await build({
 });
 
 /** Players get nothing of the console, and the console has no way to call the players' services. */
-const KEPT_OUT = { "app.js": /^src\/(console|gen\/parlor\/admin)\//, "console.js": /^src\/api\/(clients|stored)\.ts$/ };
+const KEPT_OUT = { "app.js": /^src\/console\/|\/parlor\/admin\//, "console.js": /^src\/api\/(clients|stored)\.ts$/ };
 
 for (const [name, pattern] of Object.entries(KEPT_OUT)) {
   const stray = Object.keys(metafile.outputs[`${BUNDLE}/${name}`].inputs).find((path) => pattern.test(path));
@@ -39,7 +39,7 @@ const read = (path) => readFileSync(path, "utf8");
 
 /** A package's licence file or, where it ships none, the notices at the top of its bundled sources. */
 function noticeOf(name, sources) {
-  const folder = `node_modules/${name}`;
+  const folder = `../node_modules/${name}`;
   const { version, license } = JSON.parse(read(`${folder}/package.json`));
   const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
   const headers = sources.map((source) => /^\/\/ Copyright.*\n(\/\/.*\n)*/m.exec(read(source))?.[0] ?? "");
@@ -49,8 +49,8 @@ function noticeOf(name, sources) {
 
 function licences() {
   const sources = Object.keys(metafile.inputs).sort();
-  const names = new Set(sources.flatMap((path) => /^node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []));
-  const sourcesOf = (name) => sources.filter((path) => path.startsWith(`node_modules/${name}/`));
+  const names = new Set(sources.flatMap((path) => /^\.\.\/node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []));
+  const sourcesOf = (name) => sources.filter((path) => path.startsWith(`../node_modules/${name}/`));
   const notices = [...names].map((name) => noticeOf(name, sourcesOf(name)));
   const parlor = `Parlor's web client\n\n${read("../../LICENSE")}`;
   return [parlor, ...notices, read("apache-2.0.txt")].join(`\n${"-".repeat(80)}\n\n`);

@@ -6,24 +6,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { TestContext } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import type { DescService } from "@bufbuild/protobuf";
-import { createClient, type Interceptor } from "@connectrpc/connect";
-import { createGrpcWebTransport } from "@connectrpc/connect-web";
+import { BotLevel, Client, isOver, type Match, type Move } from "parlor-client";
+import { createAdminClient } from "parlor-client/admin";
 import type { Page } from "playwright-core";
-import { BotLevel, MatchService, PlayerService } from "../src/api/proto";
-import { AdminService } from "../src/console/proto";
 import { openStudio } from "./own-games";
 import { button } from "./player";
+import type { VisitOptions } from "./site";
 
 export const KEYS = { full: "f".repeat(32), staff: "s".repeat(32) };
-
-function connect<Service extends DescService>(service: Service, baseUrl: string, token = "") {
-  const authorize: Interceptor = (next) => (request) => {
-    if (token) request.header.set("authorization", `Bearer ${token}`);
-    return next(request);
-  };
-  return createClient(service, createGrpcWebTransport({ baseUrl, interceptors: [authorize] }));
-}
 
 /** Asks until the answer is set. */
 export async function eventually<T>(what: string, ask: () => Promise<T | undefined | false>): Promise<T> {
@@ -33,6 +23,37 @@ export async function eventually<T>(what: string, ask: () => Promise<T | undefin
     await setTimeout(50);
   }
   assert.fail(`${what} did not come about`);
+}
+
+export type Person = Client & { id: string };
+
+export async function befriend(one: Person, other: Person): Promise<void> {
+  await one.players.addFriend({ playerId: other.id });
+  await other.players.addFriend({ playerId: one.id });
+}
+
+export async function openTable(
+  host: Client,
+  request: Parameters<Client["matches"]["createMatch"]>[0],
+): Promise<string> {
+  return (await host.matches.createMatch(request)).match?.id ?? "";
+}
+
+export function anyMove({ position }: Match): Move {
+  const move = position?.legalMoves[Math.floor(Math.random() * position.legalMoves.length)];
+  assert.ok(move);
+  return move;
+}
+
+/** Has the seats' players move at random, until the mover's view passes the test or the match is over. */
+export async function playUntil(matchId: string, seats: Client[], reached: (match: Match) => boolean): Promise<Match> {
+  for (let mover = seats[0]; ;) {
+    const { match } = (await mover?.matches.getMatch({ matchId })) ?? {};
+    assert.ok(match);
+    if (isOver(match) || reached(match)) return match;
+    const moved = match.position?.legalMoves.length ? await mover?.submitMove(match, anyMove(match)) : match;
+    mover = seats[moved?.position?.seatsToMove[0] ?? 0];
+  }
 }
 
 export async function signIn(page: Page, key: string): Promise<void> {
@@ -48,16 +69,25 @@ export async function openBackend(test: TestContext, flags: string[] = [], games
   writeFileSync(keyFile, `backend:${KEYS.full}\nsupport:${KEYS.staff}:staff\n`);
   const site = await openStudio(test, games, ["--rate-limits", "off", "--admin-key-file", keyFile, ...flags]);
   const { server, visit } = site;
-  const admin = connect(AdminService, server.adminUrl, KEYS.full);
+  const admin = createAdminClient(server.adminUrl, { key: KEYS.full });
+  const refreshTokenOf = async (playerId: string) =>
+    (await admin.issueSession({ playerId })).session?.refreshToken ?? "";
+  const signedInAs = async (playerId: string) => {
+    const client = new Client(server.url);
+    await client.session.resume(await refreshTokenOf(playerId));
+    return client;
+  };
+  const user = async (displayName: string, subject = displayName.toLowerCase(), issuer = "") =>
+    (await admin.ensurePlayer({ displayName, subject, issuer })).player?.id ?? "";
 
   return {
     ...site,
     keyFile,
     admin,
-    players: connect(PlayerService, server.url),
+    players: new Client(server.url).players,
 
     /** Opens the console at an address such as `#/audit`, and signs in. */
-    openConsole: async (key: string, address = "", options: Parameters<typeof visit>[1] = {}) => {
+    openConsole: async (key: string, address = "", options: VisitOptions = {}) => {
       const page = await visit("", { url: `${server.adminUrl}/${address}`, paced: true, ...options });
       await signIn(page, key);
       await button(page, "Sign out").waitFor();
@@ -65,8 +95,23 @@ export async function openBackend(test: TestContext, flags: string[] = [], games
     },
 
     /** Makes one of the studio's users, and gives its player's id. */
-    user: async (displayName: string, subject = displayName.toLowerCase(), issuer = "") =>
-      (await admin.ensurePlayer({ displayName, subject, issuer })).player?.id ?? "",
+    user,
+
+    /** The same, with a client that is signed in. */
+    person: async (name: string): Promise<Person> => {
+      const id = await user(name);
+      return Object.assign(await signedInAs(id), { id });
+    },
+
+    /** Opens the page at an address such as `/match/ID`, with the player's session handed to it. */
+    visitAs: async ({ id }: { id: string }, address = "/", options: VisitOptions = {}) => {
+      const page = await visit("", {
+        url: `${server.url}/#${address}?session=${await refreshTokenOf(id)}`,
+        ...options,
+      });
+      await page.locator("main:not(:has(> .empty))").waitFor();
+      return page;
+    },
 
     /** Starts a match between these players, with a bot for each empty id, and gives its id. */
     arrange: async (gameId: string, playerIds: string[], { rated = false, labels = {} } = {}) => {
@@ -76,20 +121,15 @@ export async function openBackend(test: TestContext, flags: string[] = [], games
       return (await admin.arrangeMatch({ gameId, seats, labels, settings: { rated } })).match?.id ?? "";
     },
 
-    /** The services as one player calls them. */
-    signedInAs: async (playerId: string) => {
-      const token = (await admin.issueSession({ playerId })).session?.accessToken;
-      return { matches: connect(MatchService, server.url, token), players: connect(PlayerService, server.url, token) };
-    },
+    signedInAs,
 
     /** Has these players make the first legal move, `count` times in all. */
     playOn: async (matchId: string, playerIds: string[], count: number) => {
-      const sessions = await Promise.all(playerIds.map((playerId) => admin.issueSession({ playerId })));
-      const clients = sessions.map(({ session }) => connect(MatchService, server.url, session?.accessToken));
+      const clients = await Promise.all(playerIds.map(signedInAs));
       const moveOnce = async () => {
-        for (const client of clients) {
-          const move = (await client.getMatch({ matchId })).match?.position?.legalMoves[0];
-          if (move) return client.submitMove({ matchId, move });
+        for (const { matches } of clients) {
+          const move = (await matches.getMatch({ matchId })).match?.position?.legalMoves[0];
+          if (move) return matches.submitMove({ matchId, move });
         }
         return undefined;
       };

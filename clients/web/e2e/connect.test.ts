@@ -4,9 +4,8 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { Code, ConnectError, createClient } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
-import { MatchService } from "../src/gen/parlor/v1/match_service_pb";
-import { PlayerService } from "../src/gen/parlor/v1/player_service_pb";
-import { Server } from "./server";
+import { MatchService, PlayerService } from "parlor-client";
+import { Server } from "../../typescript/test/server";
 
 const server = new Server([]);
 before(() => server.start());

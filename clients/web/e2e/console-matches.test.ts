@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
-import { MatchState } from "../src/api/proto";
+import { MatchState } from "parlor-client";
 import { KEYS, openBackend } from "./backend";
 import { button, pieces } from "./player";
 

@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
 import { encodeEnvelope } from "@connectrpc/connect/protocol";
 import type { Locator, Page } from "playwright-core";
-import { ExportPlayerRequestSchema, ExportPlayerResponseSchema } from "../src/console/proto";
+import { ExportPlayerRequestSchema, ExportPlayerResponseSchema } from "parlor-client/admin";
 import { eventually, KEYS, openBackend, signIn } from "./backend";
 import { button } from "./player";
 

@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
-import { acceptLink, button, DECISIONS, newGame, nextTurn, pick, pieces, play, playBot, resign, spots } from "./player";
-import { BINARY } from "./server";
+import { acceptLink, button, DECISIONS, newGame, nextTurn, pieces, play, playBot, resign, spots } from "./player";
+import { BINARY } from "../../typescript/test/server";
 import { openSite, PLAIN_HOST } from "./site";
 
 async function openReplay(page: Page): Promise<string> {
@@ -33,6 +33,7 @@ test("two browsers play Battle Sheep to its end, through a crash of the server a
   await server.kill();
   await bo.getByText("Reconnecting…").waitFor();
   await decide(ada);
+  await ada.getByText("Your move is sent again by itself").waitFor();
   await server.start();
   await bo.getByText(/^Ada sent 8 sheep/).waitFor();
 
@@ -44,7 +45,7 @@ test("two browsers play Battle Sheep to its end, through a crash of the server a
 
   await button(ada, "Rematch").click();
   await button(bo, "Accept the rematch").click();
-  await spots(bo, "Lay the tile").waitFor();
+  await spots(bo, "Try the tile").waitFor();
   await ada.getByText("Bo to move").waitFor();
 });
 
@@ -81,7 +82,7 @@ test("Droid RPS is played to its end on a phone, with the other army hidden unti
 
   await play(page, DECISIONS["Droid RPS"]);
   assert.equal((await pieces(page)).filter((piece) => piece.includes("unknown")).length, 0);
-  assert.match(await openReplay(page), /✓ ([12]) of \1 shuffled camps? came from the seed/);
+  assert.match(await openReplay(page), /✓ 1 of 1 shuffled camp came from the seed/);
 });
 
 test("the check fails for a record whose seed was changed", async (t) => {
@@ -104,9 +105,8 @@ test("the check fails for a record whose seed was changed", async (t) => {
 test("a game without a board plays from its list of legal moves", async (t) => {
   const page = await (await openSite(t)).visit("Ada");
   await playBot(page, "Battle Sheep");
-  await page.clock.install();
   await page.goto(`${page.url()}?plain`);
   await button(page, "lay tile (anchor (q 0, r 0), orientation ORIENTATION_UPRIGHT)").waitFor();
-  assert.ok((await play(page, () => pick(page, spots(page).last()))) >= 5);
+  assert.ok((await play(page, () => spots(page).last().click())) >= 5);
   assert.match(await page.getByLabel("Position").innerText(), /phase PHASE_OVER/);
 });

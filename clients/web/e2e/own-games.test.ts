@@ -6,8 +6,8 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
 import { openStudio } from "./own-games";
-import { acceptLink, button, gameCard, newGame, nextTurn, pick, play, resign, spots } from "./player";
-import { BINARY } from "./server";
+import { acceptLink, button, gameCard, newGame, nextTurn, play, resign, spots } from "./player";
+import { BINARY } from "../../typescript/test/server";
 
 async function start(page: Page, title: string, how = "Play"): Promise<void> {
   await page.getByRole("link", { name: "Play", exact: true }).click();
@@ -48,8 +48,7 @@ test("a game is set up from its options, played with secrets, scored and replaye
   await bo.getByRole("region", { name: "Open tables" }).getByText("Heap size: 9").waitFor();
 
   await acceptLink(ada, bo);
-  for (const page of [ada, bo]) await page.clock.install();
-  await Promise.all([ada, bo].map((page) => play(page, () => pick(page, button(page, "take 2")))));
+  await Promise.all([ada, bo].map((page) => play(page, () => button(page, "take 2").click())));
   assert.equal(await ada.getByLabel("Your own move").count(), 0);
   assert.deepEqual((await bo.locator(".story li").allInnerTexts()).slice(0, 5), [
     "Ada wins.",
@@ -116,7 +115,7 @@ test("a move is found among thousands, and a double tap makes only one", async (
     many: `legalMoves: () => Array.from({ length: 10000 }, (_, n) => ({ from: 99 - Math.floor(n / 100), to: n % 100 }))`,
     few: "",
   });
-  const page = await visit("Ada");
+  const page = await visit("Ada", { doubleTapMs: 500 });
   await start(page, "MANY");
   await page.getByText("120 of 10,000 moves").waitFor();
   assert.equal(await spots(page).count(), 120);
@@ -147,12 +146,11 @@ test("a typed move shows the game's refusal, and a fault is told once", async (t
   const page = await visit("Ada");
   let sent = 0;
   page.on("request", (request) => (sent += Number(request.url().endsWith("/SubmitMove"))));
-  await page.clock.install();
   await start(page, "BIDS");
   const field = page.getByLabel("Your own move");
   const send = async (text: string, answer: string) => {
     await field.fill(text);
-    await pick(page, button(page, "Send"));
+    await button(page, "Send").click();
     await page.getByText(answer).waitFor();
   };
   await send('{"bid":', "That is not whole JSON");

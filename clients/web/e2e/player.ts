@@ -1,5 +1,6 @@
 // What a person does on the page, by clicking what it highlights.
 
+import assert from "node:assert/strict";
 import type { Locator, Page } from "playwright-core";
 
 export type Title = "Battle Sheep" | "Pachisi" | "Droid RPS";
@@ -11,6 +12,41 @@ export function button(within: Page | Locator, name: string | RegExp): Locator {
 /** The things to pick on the board, by the start of their label. */
 export function spots(page: Page, label = ""): Locator {
   return page.locator(label ? `[data-spot][aria-label^="${label}"]` : "[data-spot]");
+}
+
+export function link(within: Page | Locator, name: string): Locator {
+  return within.getByRole("link", { name, exact: true });
+}
+
+export function region(page: Page, name: string): Locator {
+  return page.getByRole("region", { name, exact: true });
+}
+
+export function notices(page: Page): Locator {
+  return page.getByRole("list", { name: "Waiting for you" });
+}
+
+export async function boxOf(locator: Locator): Promise<{ x: number; y: number; width: number; height: number }> {
+  const box = await locator.boundingBox();
+  assert.ok(box);
+  return box;
+}
+
+export async function centreOf(locator: Locator): Promise<[number, number]> {
+  const { x, y, width, height } = await boxOf(locator);
+  return [x + width / 2, y + height / 2];
+}
+
+/** The label of what has the focus. */
+export function focused(page: Page): Promise<string> {
+  return page.evaluate(() => document.activeElement?.ariaLabel ?? document.activeElement?.textContent ?? "");
+}
+
+/** Collects the page's calls of a method, from now on. */
+export function callsOf(page: Page, method: string): string[] {
+  const calls: string[] = [];
+  page.on("request", (request) => request.url().endsWith(`/${method}`) && calls.push(method));
+  return calls;
 }
 
 export function gameCard(page: Page, title: string): Locator {
@@ -56,11 +92,10 @@ export async function resign(page: Page): Promise<void> {
 export const DECISIONS: Record<Title, (page: Page) => Promise<void>> = {
   async "Battle Sheep"(page) {
     const label = await spots(page).first().getAttribute("aria-label");
-    if (label?.startsWith("Lay")) await button(page, "Turn the tile").click();
+    if (label?.startsWith("Try the tile")) await button(page, "Turn the tile").click();
     await anyOf(spots(page));
-    if (!label?.startsWith("Split")) return;
-    await anyOf(spots(page, "Send sheep"));
-    await button(page, "Validate").click();
+    if (label?.startsWith("Split")) await anyOf(spots(page, "Send sheep"));
+    await button(page, /^(Lay it|Place it|Validate)$/).click();
   },
 
   async Pachisi(page) {
@@ -73,6 +108,7 @@ export const DECISIONS: Record<Title, (page: Page) => Promise<void>> = {
       await spots(page, "Place the flag").first().click();
       await spots(page, "Place the trap").first().click();
       await button(page, "Shuffle").click();
+      await button(page, "Start").click();
     } else if (label.startsWith("Move")) {
       // The foremost droid attacks or advances, so that the game comes to an end soon.
       await (await topmost(spots(page))).click();
@@ -107,12 +143,6 @@ export async function play(page: Page, decide: (page: Page) => Promise<void>, li
     await page.locator(`.table:not([data-sequence="${sequence}"])`).waitFor();
   }
   return made;
-}
-
-/** Picks from the list of legal moves. With `page.clock` installed, it skips the pause that stops a double tap. */
-export async function pick(page: Page, move: Locator): Promise<void> {
-  await page.clock.fastForward(500);
-  await move.click();
 }
 
 /** Every piece on the board, as a screen reader would name it. */

@@ -34,6 +34,6 @@ test("a refusal with a negative pushback is shown, and not tried again", async (
   const trailers = { "parlor-reason": "OVERLOADED", "grpc-retry-pushback-ms": "-1" };
   const left = await fail(page, "CreateMatch", [Code.ResourceExhausted, Code.ResourceExhausted], trailers);
   await button(page, "Play a bot").first().click();
-  await page.getByText("Failed on the way.").waitFor();
+  await page.getByText("The server is busy.").waitFor();
   assert.equal(left.length, 1);
 });

@@ -5,7 +5,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { after, type TestContext } from "node:test";
 import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
-import { Server } from "./server";
+import { Server } from "../../typescript/test/server";
 
 /** Generous, for a loaded machine. Nothing waits this long unless it fails. */
 const PATIENCE_MS = 60_000;
@@ -17,6 +17,8 @@ const FEATURES_OFF = `WebUIOmniboxPopup WebUIOmniboxAimPopup AvoidUnnecessaryBef
   DestroyProfileOnBrowserClose HttpsUpgrades HttpsFirstBalancedModeAutoEnable LensOverlay MediaRouter PaintHolding
   SuppressFullscreenFromUnfocusedView ThirdPartyStoragePartitioning AvoidCorsURLLoaderRestartOnRedirect
   OptimizationHints NetworkTimeServiceQuerying AimEnabled PreconnectToSearch`.split(/\s+/);
+
+export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
 
 let browser: Promise<Browser> | undefined;
 after(async () => (await browser)?.close());
@@ -37,11 +39,13 @@ function launch(): Promise<Browser> {
   });
 }
 
-interface VisitOptions extends BrowserContextOptions {
+export interface VisitOptions extends BrowserContextOptions {
   /** In place of the lobby. */
   url?: string;
   host?: string;
   paced?: boolean;
+  /** For how long the page ignores a second tap. A test taps faster than any player, so by default it never does. */
+  doubleTapMs?: number;
 }
 
 export interface Site {
@@ -62,7 +66,10 @@ export async function openSite(test: TestContext, flags = ["--rate-limits", "off
   });
   await server.start();
 
-  const visit: Site["visit"] = async (name, { url = server.url, host = "127.0.0.1", paced, ...options } = {}) => {
+  const visit: Site["visit"] = async (
+    name,
+    { url = server.url, host = "127.0.0.1", paced, doubleTapMs = 0, ...options } = {},
+  ) => {
     const context = await (await (browser ??= launch())).newContext({ reducedMotion: "reduce", ...options });
     context.setDefaultTimeout(PATIENCE_MS);
     context.on("weberror", (error) => faults.push(String(error.error().stack)));
@@ -73,6 +80,7 @@ export async function openSite(test: TestContext, flags = ["--rate-limits", "off
       if (message.type() === "error" && !cutOff) faults.push(message.text());
     });
     if (!paced) await context.addInitScript(`if (location.host) localStorage.setItem("parlor.tempo", "0")`);
+    await context.addInitScript(`if (location.host) localStorage.setItem("parlor.doubleTapMs", "${doubleTapMs}")`);
     if (process.env.BUNDLE_FROM_DISK) {
       await context.route(/\/(app|console)\.(js|css)$/, (route) =>
         route.fulfill({ path: `../../crates/server/web-bundle${new URL(route.request().url()).pathname}` }),

@@ -4,14 +4,8 @@ import assert from "node:assert/strict";
 import { cpSync, renameSync, rmSync } from "node:fs";
 import { test } from "node:test";
 import type { Locator } from "playwright-core";
-import { button, DECISIONS, newGame, nextTurn, pieces, play, playBot, spots } from "./player";
+import { button, centreOf, DECISIONS, focused, newGame, nextTurn, pieces, play, playBot, spots } from "./player";
 import { openSite } from "./site";
-
-async function centreOf(locator: Locator): Promise<[number, number]> {
-  const box = await locator.boundingBox();
-  assert.ok(box);
-  return [box.x + box.width / 2, box.y + box.height / 2];
-}
 
 test("a Pachisi piece moves when dropped on its landing, and nowhere else", async (t) => {
   const page = await (await openSite(t)).visit("Ada");
@@ -75,39 +69,43 @@ test("droids stand where they were placed by hand, with the own camp at the bott
 
 test("the keyboard alone plays Battle Sheep from the lobby to a split", async (t) => {
   const page = await (await openSite(t)).visit();
-  const focused = () =>
-    page.evaluate(() => document.activeElement?.ariaLabel ?? document.activeElement?.textContent ?? "");
-  const tabTo = async (label: RegExp) => {
-    for (let presses = 0; !label.test(await focused()); presses++) {
-      assert.ok(presses < 60, `Tab does not reach ${label.source}`);
-      await page.keyboard.press("Tab");
+  const press = async (...keys: string[]) => {
+    for (const key of keys) await page.keyboard.press(key);
+    return focused(page);
+  };
+  const tabTo = async (label: RegExp, most: number) => {
+    for (let presses = 0; !label.test(await focused(page)); presses++) {
+      assert.ok(presses < most, `${most} Tabs do not reach ${label.source}`);
+      await press("Tab");
     }
   };
-  const enter = () => page.keyboard.press("Enter");
+  const pickAndConfirm = async () => {
+    await press("Enter");
+    await tabTo(/^(Lay it|Place it|Validate)$/, 4);
+    await press("Enter");
+  };
   await button(page, "Play a bot").first().waitFor();
-  await tabTo(/^Play a bot$/);
-  await enter();
+  await tabTo(/^Play a bot$/, 10);
+  await press("Enter");
   await nextTurn(page);
-  await tabTo(/^Lay the tile/);
-  await play(page, enter, 1);
+  await tabTo(/^Try the tile/, 10);
+  await play(page, pickAndConfirm, 1);
 
-  // The focus comes back to the board by itself, and the arrows move it.
+  // The focus comes back to the board by itself. The arrows move it, and Page Down reaches every spot.
   await nextTurn(page);
   const visited = new Set<string>();
-  for (const arrow of ["ArrowDown", "ArrowRight", "ArrowUp", "ArrowLeft"]) {
-    await page.keyboard.press(arrow);
-    assert.match(await focused(), /^Lay the tile/);
-    visited.add(await focused());
-  }
+  for (const arrow of ["ArrowDown", "ArrowRight", "ArrowUp", "ArrowLeft"]) visited.add(await press(arrow));
   assert.ok(visited.size > 1);
-  await play(page, enter, 4);
+  const count = await spots(page).count();
+  for (let spot = 0; spot < count; spot++) visited.add(await press("PageDown"));
+  assert.equal(visited.size, count);
+  assert.equal(await press("Tab"), "Turn the tile");
+  assert.match(await press("Shift+Tab"), /^Try the tile/);
+  await play(page, pickAndConfirm, 4);
 
   await nextTurn(page);
-  await enter();
-  await tabTo(/^Send sheep/);
-  await enter();
-  await tabTo(/^Validate$/);
-  await enter();
+  assert.match(await press("Enter", "PageDown"), /^Send sheep/);
+  await pickAndConfirm();
   await page.getByText(/^Guest \d+ sent 8 sheep/).waitFor();
 });
 
@@ -119,7 +117,7 @@ test("the instant moves of bots are shown one at a time", async (t) => {
     Seats: "4",
     Bots: "3",
     "Level of the bots": "Easy",
-    "Time per move": "No clock",
+    Clock: "No clock",
   });
   await nextTurn(page);
   await page.clock.pauseAt(await page.evaluate(() => Date.now() + 20_000));

@@ -4,11 +4,13 @@ import { useEffect } from "preact/hooks";
 import { titleOf } from "./api/catalog";
 import { ban } from "./api/clients";
 import { notices } from "./api/notices";
-import { refreshOffer } from "./api/offer";
+import { accountsAllowed, mayPlay, refreshOffer } from "./api/offer";
 import { playerId } from "./api/session";
 import { AccountButton } from "./lobby/account";
 import { Banned } from "./lobby/banned";
 import { Friends } from "./lobby/friends";
+import { Handover, handover } from "./lobby/handover";
+import { History } from "./lobby/history";
 import { Leaders } from "./lobby/leaders";
 import { Lobby } from "./lobby/lobby";
 import { Notices } from "./lobby/notices";
@@ -17,7 +19,7 @@ import { Replay } from "./table/replay";
 import { Table } from "./table/table";
 import { Toasts } from "./ui/toast";
 
-const SECTIONS = { "": "Play", friends: "Friends", leaders: "Leaders" };
+const SECTIONS = Object.entries({ "": "Play", history: "History", friends: "Friends", leaders: "Leaders" });
 
 export function App() {
   const { screen, ticket } = route.value;
@@ -30,6 +32,8 @@ export function App() {
     document.querySelector("main")?.focus({ preventScroll: true });
   }, [screen, ticket.matchId]);
 
+  // One who cannot become a player here can only watch.
+  const sections = mayPlay.value || accountsAllowed.value ? SECTIONS : SECTIONS.slice(0, 1);
   return (
     <>
       <header class="masthead">
@@ -38,7 +42,7 @@ export function App() {
           <span>Parlor</span>
         </a>
         <nav aria-label="Sections">
-          {Object.entries(SECTIONS).map(([path, name]) => (
+          {sections.map(([path, name]) => (
             <a key={path} href={`#/${path}`} aria-current={screen === path ? "page" : undefined}>
               {name}
             </a>
@@ -48,7 +52,7 @@ export function App() {
       </header>
       <main tabIndex={-1}>
         <Notices />
-        {ban.value ? <Banned explanation={ban.value} /> : <Screen />}
+        <Screen />
       </main>
       <footer>
         <a href="licenses.txt">Licences</a>
@@ -59,16 +63,20 @@ export function App() {
 }
 
 function Screen() {
-  const { screen, ticket, plain } = route.value;
+  const { screen, ticket, watching, plain } = route.value;
+  if (handover.value) return <Handover />;
+  if (ban.value) return <Banned refusal={ban.value} />;
   // What a match shows depends on who looks, so a new player starts afresh.
-  const key = `${ticket.matchId} ${ticket.inviteCode} ${playerId.value ?? ""}`;
+  const key = `${ticket.matchId} ${ticket.inviteCode ?? ""} ${playerId.value ?? ""}`;
   switch (screen) {
     case "match":
-      return <Table key={key} ticket={ticket} plain={plain} />;
+      return <Table key={key} ticket={ticket} watching={watching} plain={plain} />;
     case "replay":
       return <Replay key={key} ticket={ticket} />;
     case "friends":
       return <Friends />;
+    case "history":
+      return <History />;
     case "leaders":
       return <Leaders />;
     default:

@@ -1,7 +1,7 @@
 // The server's games. A studio's own come, change and go while it runs.
 
 import { signal } from "@preact/signals";
-import type { Game, Match } from "./proto";
+import type { Game, Match } from "parlor-client";
 
 export const catalog = signal<Game[]>([]);
 const loaded = signal(false);

@@ -1,10 +1,8 @@
 // What waits for the player across all matches: turns, invitations, rematch offers and friend requests.
 
 import { computed, effect, signal } from "@preact/signals";
-import { ban, players } from "./clients";
-import { setServerTime } from "./clock";
-import { Friendship, type Match, type Player, type StreamNoticesResponse } from "./proto";
-import { subscribe } from "./retry";
+import { Friendship, type Match, type Notice as Item, type Player } from "parlor-client";
+import { ban, parlor } from "./clients";
 import { playerId } from "./session";
 import { isFront } from "./tabs";
 
@@ -16,10 +14,20 @@ export type Notice =
 /** By the id of the match or player that each is about. */
 const waiting = signal<ReadonlyMap<string, Notice>>(new Map());
 export const notices = computed(() => (ban.value ? [] : [...waiting.value.values()].filter(isPressing)));
-/** Counts changes to friendships, so that a list of friends knows when to reload. */
-export const friendChanges = signal(0);
-/** Counts the player's matches that have started, such as those that the studio's backend arranged. */
-export const matchStarts = signal(0);
+
+/** Each counts changes of a kind, so that what shows them knows when to read again. */
+export const changes = { friends: signal(0), blocks: signal(0), matches: signal(0), chat: signal(0) };
+type Topic = keyof typeof changes;
+
+const otherTabs = new BroadcastChannel("parlor.notices");
+
+/** Tells every tab. */
+export function changed(...topics: Topic[]): void {
+  for (const topic of topics) {
+    changes[topic].value++;
+    otherTabs.postMessage(topic);
+  }
+}
 
 /** A turn against bots alone, with no clock, can wait for ever. */
 function isPressing(notice: Notice): boolean {
@@ -28,8 +36,13 @@ function isPressing(notice: Notice): boolean {
   return position?.deadline !== undefined || seats.filter((seat) => seat.playerId).length > 1;
 }
 
-function apply(all: Map<string, Notice>, { item }: StreamNoticesResponse): void {
+function apply(all: Map<string, Notice>, item: Item): void {
   switch (item.case) {
+    case "reset":
+      all.clear();
+      // These are not told again after a break.
+      changed("friends", "chat");
+      break;
     case "yourTurn":
       all.set(item.value.id, { kind: "turn", match: item.value });
       break;
@@ -45,11 +58,15 @@ function apply(all: Map<string, Notice>, { item }: StreamNoticesResponse): void 
       const { player, friendship } = item.value;
       if (player && friendship === Friendship.RECEIVED) all.set(player.id, { kind: "friend", player });
       else if (player) all.delete(player.id);
-      friendChanges.value++;
+      changed("friends");
       break;
     }
     case "matchStarted":
-      matchStarts.value++;
+    case "matchEnded":
+      changed("matches");
+      break;
+    case "chat":
+      changed("chat");
       break;
     case "settledMatchId":
       all.delete(item.value);
@@ -57,34 +74,28 @@ function apply(all: Map<string, Notice>, { item }: StreamNoticesResponse): void 
   }
 }
 
+async function stream(signal: AbortSignal): Promise<void> {
+  const all = new Map<string, Notice>();
+  let complete = false;
+  for await (const item of parlor.notices({ signal })) {
+    apply(all, item);
+    // The first heartbeat closes the opening list. Until then the old list stays up, so that nothing flickers.
+    if (item.case === "reset" || item.case === "heartbeat") complete = item.case === "heartbeat";
+    if (complete) otherTabs.postMessage((waiting.value = new Map(all)));
+  }
+}
+
 /** Keeps `notices` current. The front tab streams them, and passes them to the others. */
 export function watchNotices(onRefusal: (error: unknown) => void): void {
-  const otherTabs = new BroadcastChannel("parlor.notices");
-  otherTabs.onmessage = ({ data }: MessageEvent<Map<string, Notice>>) => (waiting.value = data);
+  otherTabs.onmessage = ({ data }: MessageEvent<Map<string, Notice> | Topic>) => {
+    if (typeof data === "string") changes[data].value++;
+    else waiting.value = data;
+  };
   playerId.subscribe(() => (waiting.value = new Map()));
-
   effect(() => {
     if (!playerId.value || !isFront.value) return;
     const stop = new AbortController();
-    const all = new Map<string, Notice>();
-    let complete = false;
-    subscribe<StreamNoticesResponse>(
-      {
-        open(options) {
-          all.clear();
-          complete = false;
-          return players.streamNotices({}, options);
-        },
-        receive(response) {
-          setServerTime(response.serverTime);
-          apply(all, response);
-          // The first heartbeat closes the opening list. Until then the old list stays up, so that nothing flickers.
-          complete ||= response.item.case === "heartbeat";
-          if (complete) otherTabs.postMessage((waiting.value = new Map(all)));
-        },
-      },
-      stop.signal,
-    ).catch(onRefusal);
+    stream(stop.signal).catch(onRefusal);
     return () => stop.abort();
   });
 }

@@ -1,33 +1,40 @@
 // What the server offers to players: its games, and what the operator lets them do.
 
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
+import { ClientTables, type ListGamesResponse } from "parlor-client";
 import { setCatalog } from "./catalog";
-import { games } from "./clients";
-import { ClientTables, type ListGamesResponse } from "./proto";
-import { retrying } from "./retry";
-import { accountsAllowed, guestsAllowed, selfDeleteAllowed } from "./session";
+import { credentials, games } from "./clients";
 
-/** Undefined until the server has answered. */
-const clientTables = signal<ClientTables | undefined>(undefined);
+/** Until the server has answered, nothing is offered. */
+const offer = signal<ListGamesResponse | undefined>(undefined);
 
-export async function loadOffer(): Promise<void> {
-  adopt(await retrying(() => games.listGames({})));
+export const offerKnown = computed(() => offer.value !== undefined);
+export const guestsAllowed = computed(() => offer.value?.guestsDisabled === false);
+export const accountsAllowed = computed(() => offer.value?.accountsDisabled === false);
+export const selfDeleteAllowed = computed(() => offer.value?.selfDeleteDisabled === false);
+export const chatAllowed = computed(() => offer.value?.chatDisabled === false);
+/** Whether the visitor is a player, or becomes a guest by sitting down. */
+export const mayPlay = computed(() => credentials.value !== undefined || guestsAllowed.value);
+/** Whether players open tables here, or the studio's backend arranges them all. */
+export const playersOpenTables = computed(() => offer.value?.clientTables !== ClientTables.NONE);
+
+let reading: Promise<void> | undefined;
+
+/** Calls that overlap share one reading. */
+export function loadOffer(): Promise<void> {
+  const read = async () => {
+    offer.value = await games.listGames({});
+    setCatalog(offer.value.games);
+  };
+  return (reading ??= read().finally(() => (reading = undefined)));
 }
 
 /** Reads the offer again. If that fails, the old one serves until the next time. */
 export function refreshOffer(): void {
-  if (clientTables.peek() !== undefined) games.listGames({}).then(adopt, () => undefined);
+  loadOffer().catch(() => undefined);
 }
 
-function adopt(response: ListGamesResponse): void {
-  setCatalog(response.games);
-  clientTables.value = response.clientTables;
-  guestsAllowed.value = !response.guestsDisabled;
-  accountsAllowed.value = !response.accountsDisabled;
-  selfDeleteAllowed.value = !response.selfDeleteDisabled;
-}
-
-/** Whether a player may open such a table, by any of the three calls that do. */
+/** Whether the visitor may open such a table, by any of the three calls that do. */
 export function mayOpenTable({ rated = false } = {}): boolean {
-  return clientTables.value !== ClientTables.NONE && !(rated && clientTables.value === ClientTables.UNRATED);
+  return mayPlay.value && playersOpenTables.value && !(rated && offer.value?.clientTables === ClientTables.UNRATED);
 }

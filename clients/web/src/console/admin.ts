@@ -1,13 +1,10 @@
 // The admin API's client, and who is signed in to it.
 
 import { batch, computed, signal } from "@preact/signals";
-import { Code, ConnectError, createClient, type Interceptor } from "@connectrpc/connect";
-import { createGrpcWebTransport } from "@connectrpc/connect-web";
+import { refusedFor } from "parlor-client";
+import { createAdminClient, type GetOverviewResponse } from "parlor-client/admin";
 import { setCatalog } from "../api/catalog";
-import { refusedFor } from "../api/refusal";
 import { secret } from "./key";
-import { AdminService, type GetOverviewResponse } from "./proto";
-import { forStaff } from "./refusals";
 
 /** Set once the server has taken the key. */
 export const overview = signal<GetOverviewResponse | undefined>(undefined);
@@ -15,30 +12,19 @@ export const isFullKey = computed(() => overview.value?.staff === false);
 /** The server has stopped taking the key that was signed in. */
 export const keyLapsed = signal(false);
 
-const authorize: Interceptor = (next) => async (request) => {
-  const sent = secret.peek();
-  // Signing in brings a secret of its own.
-  if (!request.header.has("authorization")) {
-    if (!sent) throw new ConnectError("You are signed out.", Code.Unauthenticated);
-    request.header.set("authorization", `Bearer ${sent}`);
-  }
-  try {
-    return await next(request);
-  } catch (error) {
-    if (sent && sent === secret.peek() && refusedFor(error, "TOKEN_INVALID", "TOKEN_MISSING"))
-      signOut({ lapsed: true });
-    throw forStaff(error);
-  }
-};
-
-export const admin = createClient(
-  AdminService,
-  createGrpcWebTransport({
-    baseUrl: new URL(".", location.href).href,
-    defaultTimeoutMs: 30_000,
-    interceptors: [authorize],
-  }),
-);
+export const admin = createAdminClient(new URL(".", location.href).href, {
+  callTimeoutMs: 30_000,
+  // Staff would rather be told of an outage than watch a button wait.
+  patienceMs: 5000,
+  key() {
+    const key = secret.peek();
+    if (!key) throw new Error("You are signed out.");
+    return key;
+  },
+  onError(error) {
+    if (secret.peek() && refusedFor(error, "TOKEN_INVALID", "TOKEN_MISSING")) signOut({ lapsed: true });
+  },
+});
 
 function adopt(response: GetOverviewResponse): void {
   setCatalog(response.games);

@@ -12,7 +12,7 @@ import { Grid } from "./parts/grid";
 import { Id, PlayerLink, Text } from "./parts/text";
 import { Time } from "./parts/time";
 import { Title } from "./parts/title";
-import { type Delivery, DeliveryState } from "./proto";
+import { type Delivery, DeliveryState } from "parlor-client/admin";
 import { matchAddress, param } from "./route";
 
 const PAGE_SIZE = 25;

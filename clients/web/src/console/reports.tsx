@@ -11,7 +11,7 @@ import { PlayerLink, Text } from "./parts/text";
 import { Time } from "./parts/time";
 import { Title } from "./parts/title";
 import { BanDialog } from "./player/ban";
-import { type Report, ReportState } from "./proto";
+import { type Report, ReportState } from "parlor-client/admin";
 import { matchAddress, param } from "./route";
 
 const PAGE_SIZE = 10;

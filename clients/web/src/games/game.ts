@@ -2,14 +2,27 @@
 // the server has listed, and draws only what views and effects say.
 
 import type { FunctionComponent } from "preact";
-import type { Draw } from "../api/fairness";
-import type { Event, GameView, Move, Moved } from "../api/proto";
+import type { Draw, Event, GameView, Move, Moved } from "parlor-client";
 
 export type NameOf = (seat: number) => string;
 
 export interface LastMove {
   sequence: number;
   moved: Moved;
+}
+
+/** Keeps a half-made move, as JSON, across a reload. */
+export interface SavedDraft {
+  read(): unknown;
+  save(draft: unknown): void;
+}
+
+/** Of a seat that has nothing left to play, while others do. */
+export interface Finish {
+  /** Tells its player why. */
+  text: string;
+  /** Set if its place is settled. */
+  place?: number;
 }
 
 export interface BoardProps {
@@ -26,6 +39,7 @@ export interface BoardProps {
   play: (move: Move) => void;
   /** Set if the game may take moves that it does not list. Throws the refusal. */
   playTyped?: (move: Move) => Promise<void>;
+  savedDraft?: SavedDraft;
 }
 
 interface Wording {
@@ -50,6 +64,9 @@ export interface GameUi {
   /** Completes a sentence that begins with the mover's name. `view` is the one after the move. */
   narrate(moved: Moved, view: GameView | undefined, name: NameOf, names: string[]): string;
   narrateStart?(view: GameView | undefined, name: NameOf): string;
+  /** Why a game that was played out ended, and what decided it. */
+  narrateEnd?(view: GameView, places: number[], name: NameOf): string;
+  finish?(view: GameView, seat: number): Finish | undefined;
   /** How many milliseconds it takes to follow the move. */
   duration(moved: Moved): number;
   /** A few words on how a seat is doing. */

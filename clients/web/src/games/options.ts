@@ -1,7 +1,7 @@
 // Converts between a built-in game's options and the form's ticks, by way of protobuf's JSON.
 
 import { fromJson, toJson } from "@bufbuild/protobuf";
-import { type GameOptions, GameOptionsSchema } from "../api/proto";
+import { type GameOptions, GameOptionsSchema } from "parlor-client";
 
 /** By field name. */
 export type Chosen = Record<string, boolean>;

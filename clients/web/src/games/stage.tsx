@@ -1,5 +1,5 @@
-// Makes a board work by keyboard. Whatever can be picked is a spot: Tab and the arrow keys go from
-// spot to spot, and Enter or Space picks one.
+// Makes a board work by keyboard. Whatever can be picked is a spot: the arrow keys go from spot to spot, Page Up and
+// Page Down through them all, and Enter or Space picks one. The board is a single stop for Tab.
 
 import type { ComponentChildren, SVGAttributes } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
@@ -11,6 +11,8 @@ const ARROWS: Partial<Record<string, [x: number, y: number]>> = {
   ArrowUp: [0, -1],
   ArrowDown: [0, 1],
 };
+
+const PAGES: Partial<Record<string, number>> = { PageUp: -1, PageDown: 1 };
 
 let byKeyboard = false;
 addEventListener("keydown", () => (byKeyboard = true), { capture: true });
@@ -37,12 +39,20 @@ function spotToward([x, y]: [number, number], from: Element, spots: SVGElement[]
   return ahead.sort((one, other) => one.distance - other.distance)[0]?.spot;
 }
 
+function moveTabStop(stage: HTMLElement | null): void {
+  const spots = [...(stage?.querySelectorAll<SVGElement>(".board [data-spot]") ?? [])];
+  const firstOf = (selector: string) => spots.find((spot) => spot.matches(selector));
+  const stop = firstOf(":focus") ?? firstOf('[tabindex="0"]') ?? firstOf("[data-next]") ?? spots[0];
+  for (const spot of spots) spot.tabIndex = spot === stop ? 0 : -1;
+}
+
 /** Wraps a board and its buttons. `onEscape` should take back a half-made move. */
 export function Stage({ onEscape, children }: { onEscape?: () => void; children: ComponentChildren }) {
   const stage = useRef<HTMLDivElement>(null);
 
   // Spots come and go with every move, and take the focus with them. Hand it to the next thing to pick.
   useLayoutEffect(() => {
+    moveTabStop(stage.current);
     if (!stage.current || !byKeyboard || document.activeElement !== document.body) return;
     const next = stage.current.querySelector<HTMLElement>("[data-next]") ?? spotsIn(stage.current)[0];
     next?.focus({ preventScroll: true });
@@ -50,14 +60,15 @@ export function Stage({ onEscape, children }: { onEscape?: () => void; children:
 
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key === "Escape") onEscape?.();
-    const arrow = ARROWS[event.key];
+    const [arrow, page] = [ARROWS[event.key], PAGES[event.key]];
     // A field, or a view that scrolls, has its own use for the arrows.
-    if (!arrow || !stage.current || (event.target as Element).closest("input, .plain-view")) return;
+    if (!(arrow ?? page) || !stage.current || (event.target as Element).closest("input, .plain-view")) return;
     event.preventDefault();
-    spotToward(arrow, event.target as Element, spotsIn(stage.current))?.focus();
+    const [from, spots] = [event.target as SVGElement, spotsIn(stage.current)];
+    (arrow ? spotToward(arrow, from, spots) : spots.at((spots.indexOf(from) + (page ?? 0)) % spots.length))?.focus();
   };
   return (
-    <div class="stage" ref={stage} onKeyDown={onKeyDown}>
+    <div class="stage" ref={stage} onKeyDown={onKeyDown} onFocusIn={() => moveTabStop(stage.current)}>
       {children}
     </div>
   );
@@ -82,7 +93,7 @@ export function Spot({ label, onPick, next, ...rest }: SpotProps) {
       data-spot
       data-next={next ? "" : undefined}
       role="button"
-      tabindex={0}
+      tabindex={-1}
       aria-label={label}
       onClick={onPick}
       onKeyDown={onKeyDown}

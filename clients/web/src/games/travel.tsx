@@ -8,6 +8,9 @@ export interface Point {
   y: number;
 }
 
+/** A press that strays less than this many pixels is a click. */
+export const SLOP = 8;
+
 export function translate({ x, y }: Point): string {
   return `translate(${x} ${y})`;
 }

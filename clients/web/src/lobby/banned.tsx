@@ -1,10 +1,12 @@
 // What a banned player sees in place of every screen, so that nothing goes on calling the server.
 
-export function Banned({ explanation }: { explanation: string }) {
+import { explain } from "../ui/explain";
+
+export function Banned({ refusal }: { refusal: Error }) {
   return (
     <section class="card narrow stack">
       <h1>You are banned</h1>
-      <p role="alert">{explanation}</p>
+      <p role="alert">{explain(refusal)}</p>
       <button type="button" onClick={() => location.reload()}>
         Check again
       </button>

@@ -1,44 +1,16 @@
-// The player's friends, and requests both ways.
+// The player's friends, requests both ways, and blocks.
 
+import { Friendship } from "parlor-client";
 import { useState } from "preact/hooks";
 import { players } from "../api/clients";
-import { friendChanges } from "../api/notices";
-import { type Friend, Friendship } from "../api/proto";
-import { retrying } from "../api/retry";
-import { ensurePlayer, playerId } from "../api/session";
+import { accountsAllowed } from "../api/offer";
+import { playerId } from "../api/session";
 import { Action, Form } from "../ui/action";
 import { Field } from "../ui/fields";
-import { type Pages, PagesEnd, usePages } from "../ui/pages";
-import { tell } from "../ui/toast";
-
-export function useFriends(): Pages<Friend> {
-  return usePages(
-    async (pageToken) => {
-      if (!playerId.value) return [[], ""];
-      const page = await players.listFriends({ pageSize: 100, pageToken });
-      return [page.friends, page.nextPageToken];
-    },
-    Infinity,
-    [playerId.value, friendChanges.value],
-  );
-}
-
-export async function addFriend(playerId: string): Promise<void> {
-  const { friend } = await retrying(() => players.addFriend({ playerId }));
-  tell(friend?.friendship === Friendship.MUTUAL ? "You are friends now." : "Your request is sent.");
-  friendChanges.value++;
-}
-
-export async function removeFriend(playerId: string): Promise<void> {
-  await retrying(() => players.removeFriend({ playerId }));
-  friendChanges.value++;
-}
-
-async function addByUsername(username: string): Promise<void> {
-  await ensurePlayer();
-  const { player } = await retrying(() => players.getPlayer({ who: { case: "username", value: username } }));
-  if (player) await addFriend(player.id);
-}
+import { PagesEnd } from "../ui/pages";
+import { ForPlayers } from "./entrance";
+import { PlayerMenu } from "./player-menu";
+import { addFriend, removeFriend, unblock, useBlocked, useFriends } from "./relations";
 
 const STANDINGS: Partial<Record<Friendship, [note: string, undo: string]>> = {
   [Friendship.SENT]: ["Has not answered yet", "Withdraw"],
@@ -46,26 +18,46 @@ const STANDINGS: Partial<Record<Friendship, [note: string, undo: string]>> = {
 };
 
 export function Friends() {
-  const friends = useFriends();
+  return (
+    <ForPlayers title="Friends">
+      {accountsAllowed.value && <AddByUsername />}
+      <FriendList />
+      <BlockList />
+    </ForPlayers>
+  );
+}
+
+function AddByUsername() {
   // Each success gets a fresh, empty form.
   const [added, setAdded] = useState(0);
+  const add = async (username: string) => {
+    const { player } = await players.getPlayer({ who: { case: "username", value: username } });
+    if (player?.id === playerId.value) throw new Error("That is your own username.");
+    if (player) await addFriend(player.id);
+    setAdded(added + 1);
+  };
   return (
-    <section class="card narrow stack">
-      <h1>Friends</h1>
-      <Form key={added} class="row" submit={(field) => addByUsername(field("friend")).then(() => setAdded(added + 1))}>
-        <Field label="Their username">
-          <input name="friend" required autocomplete="off" autocapitalize="none" spellcheck={false} />
-        </Field>
-        <button class="primary">Add friend</button>
-      </Form>
+    <Form key={added} class="row" submit={(field) => add(field("friend"))}>
+      <Field label="Their username">
+        <input name="friend" required autocomplete="off" autocapitalize="none" spellcheck={false} />
+      </Field>
+      <button class="primary">Add friend</button>
+    </Form>
+  );
+}
+
+function FriendList() {
+  const friends = useFriends();
+  return (
+    <>
       <ul class="rows" aria-label="Friends">
-        {friends.items?.map(({ player, friendship }) => {
+        {friends.items?.map(({ player, friendship, online }) => {
           if (!player) return null;
           const [note, undo] = STANDINGS[friendship] ?? ["Friend", "Remove"];
           return (
             <li key={player.id}>
               <div>
-                <bdi class="name">{player.displayName}</bdi>
+                <bdi class="name">{player.displayName}</bdi> {online && <span class="tag online">online</span>}
                 <small>
                   {[note, player.username !== player.displayName && player.username].filter(Boolean).join(" · ")}
                 </small>
@@ -76,11 +68,31 @@ export function Friends() {
                 </Action>
               )}
               <Action run={() => removeFriend(player.id)}>{undo}</Action>
+              <PlayerMenu playerId={player.id} name={player.displayName} />
             </li>
           );
         })}
       </ul>
-      <PagesEnd pages={friends} empty="No friends yet. Add one by username, or at the table after a match." />
-    </section>
+      <PagesEnd pages={friends} empty="No friends yet. You can add those whom you meet at a table." />
+    </>
+  );
+}
+
+function BlockList() {
+  const { items = [] } = useBlocked();
+  return (
+    items.length > 0 && (
+      <>
+        <h2>Blocked</h2>
+        <ul class="rows" aria-label="Blocked">
+          {items.map(({ id, displayName }) => (
+            <li key={id}>
+              <bdi>{displayName || "Former player"}</bdi>
+              <Action run={() => unblock(id)}>Unblock</Action>
+            </li>
+          ))}
+        </ul>
+      </>
+    )
   );
 }

@@ -3,47 +3,34 @@
 import { useState } from "preact/hooks";
 import { catalog } from "../api/catalog";
 import { players } from "../api/clients";
-import { ensurePlayer, guestsAllowed, playerId } from "../api/session";
-import { Action } from "../ui/action";
+import { mayPlayRated, playerId } from "../api/session";
+import { Choice } from "../ui/fields";
 import { PagesEnd, usePages } from "../ui/pages";
-import { Entrance } from "./account";
+import { ForPlayers } from "./entrance";
 
 export function Leaders() {
   const [picked, pick] = useState<string | undefined>(undefined);
+  const [fromMe, setFromMe] = useState(false);
   const gameId = picked ?? catalog.value[0]?.id;
   return (
-    <section class="card narrow stack">
-      <h1>Leaders</h1>
-      {playerId.value ? (
-        <>
-          <div class="row">
-            {catalog.value.map(({ id, title }) => (
-              <button key={id} type="button" aria-pressed={id === gameId} onClick={() => pick(id)}>
-                {title}
-              </button>
-            ))}
-          </div>
-          {gameId && <Ranking key={gameId} gameId={gameId} />}
-        </>
-      ) : (
-        <>
-          <p>The rankings are shown to players.</p>
-          <Entrance />
-          {guestsAllowed.value && (
-            <Action class="primary" run={ensurePlayer}>
-              Continue as a guest
-            </Action>
-          )}
-        </>
-      )}
-    </section>
+    <ForPlayers title="Leaders">
+      <div class="row">
+        {catalog.value.map(({ id, title }) => (
+          <button key={id} type="button" aria-pressed={id === gameId} onClick={() => pick(id)}>
+            {title}
+          </button>
+        ))}
+      </div>
+      {mayPlayRated.value && <Choice label="Start at my rank" checked={fromMe} onChange={setFromMe} />}
+      {gameId && <Ranking key={`${gameId} ${String(fromMe)}`} gameId={gameId} startAtCaller={fromMe} />}
+    </ForPlayers>
   );
 }
 
-function Ranking({ gameId }: { gameId: string }) {
+function Ranking({ gameId, startAtCaller }: { gameId: string; startAtCaller: boolean }) {
   const leaders = usePages(
     async (pageToken) => {
-      const page = await players.listLeaders({ gameId, pageToken });
+      const page = await players.listLeaders({ gameId, pageToken, startAtCaller });
       return [page.players, page.nextPageToken];
     },
     20,
@@ -57,21 +44,21 @@ function Ranking({ gameId }: { gameId: string }) {
             <tr>
               <th>Rank</th>
               <th>Player</th>
-              <th>Matches</th>
+              <th>Won, drawn, lost</th>
               <th>Rating</th>
             </tr>
           </thead>
           <tbody>
-            {leaders.items?.map(({ id, displayName, username, ratings }, index) => {
+            {leaders.items?.map(({ id, displayName, username, ratings }) => {
               const rating = ratings.find((one) => one.gameId === gameId);
               return (
                 <tr key={id} aria-current={id === playerId.value}>
-                  <td>{index + 1}</td>
+                  <td>{rating?.rank}</td>
                   <td>
                     <bdi class="name">{displayName}</bdi>
                     {username !== displayName && <small>{username}</small>}
                   </td>
-                  <td>{rating?.matches}</td>
+                  <td>{[rating?.wins, rating?.draws, rating?.losses].join(" · ")}</td>
                   <td>{rating?.value}</td>
                 </tr>
               );
@@ -79,7 +66,10 @@ function Ranking({ gameId }: { gameId: string }) {
           </tbody>
         </table>
       )}
-      <PagesEnd pages={leaders} empty="Nobody has finished a rated match of this game yet." />
+      <PagesEnd
+        pages={leaders}
+        empty={`${startAtCaller ? "You have not" : "Nobody has"} finished a rated match of this game yet.`}
+      />
     </>
   );
 }

@@ -3,17 +3,16 @@
 import { useEffect, useState } from "preact/hooks";
 import { catalog } from "../api/catalog";
 import { matches } from "../api/clients";
-import { mayOpenTable, refreshOffer } from "../api/offer";
-import { Access, BotLevel, type Game } from "../api/proto";
-import { retrying } from "../api/retry";
+import { mayOpenTable, playersOpenTables, refreshOffer } from "../api/offer";
+import { Access, BotLevel, type Game } from "parlor-client";
 import { openTable, quickMatch } from "../api/seating";
 import { uiFor } from "../games";
-import { goToMatch, linkTo } from "../route";
+import { goToMatch, linkTo, parseRoute } from "../route";
 import { Action, Form } from "../ui/action";
 import { Field } from "../ui/fields";
 import { useTicks } from "../ui/ticks";
 import { counted } from "../ui/words";
-import { Entrance } from "./account";
+import { Entrance } from "./entrance";
 import { Listings } from "./listings";
 import { NewGame } from "./new-game";
 
@@ -35,7 +34,7 @@ export function Lobby() {
         <div>
           <h1>Pull up a chair.</h1>
           <p>
-            {mayOpenTable()
+            {playersOpenTables.value
               ? "Board games against friends, strangers and bots, with dice that you can check."
               : "Matches are arranged for you here. Yours show up below as they start."}
           </p>
@@ -90,15 +89,17 @@ function GameCard({ game }: { game: Game }) {
 }
 
 function InviteCode() {
-  const find = async (inviteCode: string) => {
-    const { match } = await retrying(() => matches.getMatch({ inviteCode }));
-    if (match) location.hash = linkTo("match", match.id, inviteCode);
+  const find = async (typed: string) => {
+    const isAddress = /#\/(match|replay)\/./.test(typed);
+    if (!typed) throw new Error("Enter a code, or paste a table’s link.");
+    const { match } = await matches.getMatch(isAddress ? parseRoute(typed).ticket : { inviteCode: typed });
+    if (match) location.hash = isAddress ? typed.slice(typed.indexOf("#")) : linkTo("match", match.id, typed);
   };
   return (
     <section class="card">
       <h2>Got a code?</h2>
       <Form class="row" submit={(field) => find(field("code").trim())}>
-        <Field label="Invite code">
+        <Field label="Invite code or link">
           <input name="code" required autocomplete="off" autocapitalize="characters" spellcheck={false} />
         </Field>
         <button>Find the table</button>

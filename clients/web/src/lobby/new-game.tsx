@@ -1,10 +1,10 @@
 // The form that opens a table, or looks for one with the same wishes.
 
 import { useEffect, useState } from "preact/hooks";
-import { mayOpenTable, refreshOffer } from "../api/offer";
-import { Access, BotLevel, type Game, OnTimeout } from "../api/proto";
+import { accountsAllowed, mayOpenTable, refreshOffer } from "../api/offer";
+import { Access, BotLevel, type Game, OnTimeout } from "parlor-client";
 import { openTable, quickMatch } from "../api/seating";
-import { accountsAllowed, hasAccount } from "../api/session";
+import { mayPlayRated } from "../api/session";
 import { uiFor } from "../games";
 import { type Chosen, gameOptions } from "../games/options";
 import { enteredOptions, type Entries, OptionFields } from "../games/plain/options";
@@ -12,17 +12,25 @@ import { goToMatch } from "../route";
 import { Form } from "../ui/action";
 import { Dialog } from "../ui/dialog";
 import { Choice, Field, Select } from "../ui/fields";
-import { roughly } from "../ui/words";
-import { BOT_LEVELS } from "./terms";
+import { BOT_LEVELS, type Clock, clockOf } from "./terms";
 
 const ACCESS = [
   [Access.EVERYONE, "Everyone"],
   [Access.FRIENDS, "My friends"],
   [Access.INVITED, "Invited only"],
 ] as const;
-const CLOCKS = [0, 30, 60, 300, 3600, 86_400, 259_200].map(
-  (seconds) => [seconds, seconds ? roughly(seconds) : "No clock"] as const,
-);
+const perMove = (seconds: bigint): Clock => ({ turnTimeout: { seconds } });
+const bank = (minutes: bigint, seconds: bigint): Clock => ({
+  timeBank: { seconds: minutes * 60n },
+  increment: { seconds },
+});
+const USUAL_CLOCK = perMove(300n);
+const CLOCKS = [
+  ...[0n, 30n, 60n].map(perMove),
+  USUAL_CLOCK,
+  ...[3600n, 86_400n, 259_200n].map(perMove),
+  ...[bank(3n, 2n), bank(5n, 3n), bank(10n, 5n), bank(30n, 20n)],
+].map((clock) => [clock, clockOf(clock)] as const);
 const TIMEOUTS = [
   [OnTimeout.STAND_IN, "A bot plays"],
   [OnTimeout.FORFEIT, "Forfeit"],
@@ -37,7 +45,8 @@ export function NewGame({ game, onClose }: { game: Game; onClose: () => void }) 
   const [wantedBots, setBots] = useState(0);
   const [level, setLevel] = useState(BotLevel.MEDIUM);
   const [access, setAccess] = useState(Access.EVERYONE);
-  const [seconds, setSeconds] = useState(300);
+  const [clock, setClock] = useState(USUAL_CLOCK);
+  const [range, setRange] = useState({ min: "", max: "" });
   const [onTimeout, setOnTimeout] = useState(OnTimeout.STAND_IN);
   const [wantsRated, setRated] = useState(false);
   const [chosen, setChosen] = useState<Chosen>({});
@@ -46,24 +55,32 @@ export function NewGame({ game, onClose }: { game: Game; onClose: () => void }) 
   // The game may be another version by now.
   const seatCount = Math.min(Math.max(wantedSeats, game.minSeats), game.maxSeats);
   const company = seatCount > 1;
-  const ratable = company && accountsAllowed.value && mayOpenTable({ rated: true });
+  const ratable = company && (accountsAllowed.value || mayPlayRated.value) && mayOpenTable({ rated: true });
   const rated = wantsRated && ratable;
   const bots = rated ? 0 : Math.min(wantedBots, seatCount - 1);
+  const mustForfeit = rated || clock.timeBank !== undefined;
+  const rating = (typed: string) => (company && typed ? Number(typed) : undefined);
+  const [minRating, maxRating] = [rating(range.min), rating(range.max)];
+  const beyondQuickMatch = [
+    access !== Access.EVERYONE && "a closed table",
+    bots > 0 && "bots",
+    (minRating ?? maxRating) !== undefined && "a rating range",
+    !mustForfeit && onTimeout === OnTimeout.FORFEIT && "forfeits on time",
+  ].filter((wish) => wish !== false);
 
   const submit = async (field: (name: string) => string) => {
     const options = gameOptions(game.id, chosen) ?? enteredOptions(game, entries);
     const wishes = { gameId: game.id, seatCount, options };
-    const rating = (name: string) => (field(name) ? Number(field(name)) : undefined);
     const settings = {
+      ...clock,
       access,
       rated,
-      minRating: rating("minRating"),
-      maxRating: rating("maxRating"),
-      turnTimeout: { seconds: BigInt(seconds) },
-      onTimeout: rated ? OnTimeout.FORFEIT : onTimeout,
+      minRating,
+      maxRating,
+      onTimeout: mustForfeit ? OnTimeout.FORFEIT : onTimeout,
     };
     const seated = field("quick")
-      ? quickMatch({ ...wishes, rated })
+      ? quickMatch({ ...wishes, ...clock, rated })
       : openTable({ ...wishes, settings }, Array<BotLevel>(bots).fill(level));
     goToMatch(await seated);
   };
@@ -90,16 +107,34 @@ export function NewGame({ game, onClose }: { game: Game; onClose: () => void }) 
           {company && !rated && (
             <Select label="Level of the bots" choices={BOT_LEVELS} value={level} onChange={setLevel} />
           )}
-          <Select label="Time per move" choices={CLOCKS} value={seconds} onChange={setSeconds} />
-          {!rated && <Select label="If time runs out" choices={TIMEOUTS} value={onTimeout} onChange={setOnTimeout} />}
+          <div class="whole">
+            <Select label="Clock" choices={CLOCKS} value={clock} onChange={setClock} />
+          </div>
+          {!mustForfeit && (
+            <Select label="If time runs out" choices={TIMEOUTS} value={onTimeout} onChange={setOnTimeout} />
+          )}
         </div>
         {company && (
           <div class="pairs">
             <Field label="Lowest rating">
-              <input name="minRating" type="number" min={0} max={9999} placeholder="Any" />
+              <input
+                value={range.min}
+                onInput={(event) => setRange({ ...range, min: event.currentTarget.value })}
+                type="number"
+                min={0}
+                max={9999}
+                placeholder="Any"
+              />
             </Field>
             <Field label="Highest rating">
-              <input name="maxRating" type="number" min={0} max={9999} placeholder="Any" />
+              <input
+                value={range.max}
+                onInput={(event) => setRange({ ...range, max: event.currentTarget.value })}
+                type="number"
+                min={0}
+                max={9999}
+                placeholder="Any"
+              />
             </Field>
           </div>
         )}
@@ -109,17 +144,28 @@ export function NewGame({ game, onClose }: { game: Game; onClose: () => void }) 
           <Choice
             label="Rated"
             hint={
-              hasAccount.value ? "Counts for ratings, which start at 1500. No bots or guests." : "Needs an account."
+              mayPlayRated.value ? "Counts for ratings, which start at 1500. No bots or guests." : "Needs an account."
             }
             checked={rated}
-            disabled={!hasAccount.value}
+            disabled={!mayPlayRated.value}
             onChange={setRated}
           />
         )}
+        {company && beyondQuickMatch.length > 0 && (
+          <small>
+            Quick match seats you with strangers, so it cannot do{" "}
+            {new Intl.ListFormat("en-GB", { type: "disjunction" }).format(beyondQuickMatch)}.
+          </small>
+        )}
         <div class="row end reversed">
           <button class="primary">Open table</button>
-          {company && bots === 0 && (
-            <button name="quick" value="yes" title="Meet others who want these seats and rules">
+          {company && (
+            <button
+              name="quick"
+              value="yes"
+              disabled={beyondQuickMatch.length > 0}
+              title="Meet others who want these seats, rules and clock"
+            >
               Quick match
             </button>
           )}

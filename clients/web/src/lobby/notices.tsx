@@ -2,12 +2,15 @@
 
 import { useState } from "preact/hooks";
 import { titleOf } from "../api/catalog";
+import { matches } from "../api/clients";
 import { type Notice, notices } from "../api/notices";
+import { searches } from "../api/searches";
 import { join, rematch } from "../api/seating";
-import { goToMatch, linkTo, route } from "../route";
+import { goToMatch, isAtTable, linkTo, route } from "../route";
 import { Action } from "../ui/action";
 import { holderName } from "../ui/seat";
-import { addFriend, removeFriend } from "./friends";
+import { addFriend, removeFriend } from "./relations";
+import { Search } from "./search";
 
 const MOST_SHOWN = 3;
 
@@ -18,20 +21,22 @@ function keyOf(notice: Notice): string {
 }
 
 function isOnScreen(notice: Notice): boolean {
-  const { screen, ticket } = route.value;
-  if (notice.kind === "friend") return screen === "friends";
-  const matchId = notice.kind === "rematch" ? notice.previousMatchId : notice.match.id;
-  return screen === "match" && ticket.matchId.toLowerCase() === matchId.toLowerCase();
+  if (notice.kind === "friend") return route.value.screen === "friends";
+  return isAtTable(notice.kind === "rematch" ? notice.previousMatchId : notice.match.id);
 }
 
 export function Notices() {
   const [hidden, setHidden] = useState<string[]>([]);
   const shown = notices.value.filter((notice) => !isOnScreen(notice) && !hidden.includes(keyOf(notice)));
-  // Turns come last, because "My matches" shows them too.
-  shown.sort((one, other) => Number(one.kind === "turn") - Number(other.kind === "turn"));
+  // Turns come first, as their clocks run.
+  shown.sort((one, other) => Number(other.kind === "turn") - Number(one.kind === "turn"));
+  const [most, setMost] = useState(MOST_SHOWN);
+  const isTold = (matchId: string) =>
+    isAtTable(matchId) || shown.some((one) => one.kind === "turn" && one.match.id === matchId);
   return (
     <ul class="notices" aria-label="Waiting for you" aria-live="polite">
-      {shown.slice(0, MOST_SHOWN).map((notice) => (
+      {searches.value.map((matchId) => !isTold(matchId) && <Search key={matchId} matchId={matchId} />)}
+      {shown.slice(0, most).map((notice) => (
         <li key={keyOf(notice)}>
           <Content notice={notice} />
           <button type="button" class="quiet" aria-label="Hide" onClick={() => setHidden([...hidden, keyOf(notice)])}>
@@ -39,6 +44,13 @@ export function Notices() {
           </button>
         </li>
       ))}
+      {shown.length > most && (
+        <li class="rest">
+          <button type="button" class="quiet" onClick={() => setMost(Infinity)}>
+            Show {shown.length - most} more
+          </button>
+        </li>
+      )}
     </ul>
   );
 }
@@ -58,6 +70,8 @@ function Content({ notice }: { notice: Notice }) {
   }
   const { id, gameId, seats } = notice.match;
   const host = <bdi>{holderName(seats.find((seat) => seat.host))}</bdi>;
+  const decline = <Action run={() => matches.declineInvitation({ matchId: id })}>Decline</Action>;
+  const full = !seats.some((seat) => seat.open);
   switch (notice.kind) {
     case "turn":
       return (
@@ -72,9 +86,16 @@ function Content({ notice }: { notice: Notice }) {
       return (
         <>
           <p>
-            {host} invites you to {titleOf(gameId)}.
+            {host} invites you to {titleOf(gameId)}.{full && " Every seat is taken for now."}
           </p>
-          <Action run={() => join({ matchId: id }).then(goToMatch)}>Join</Action>
+          {full ? (
+            <a class="button" href={linkTo("match", id)}>
+              Watch
+            </a>
+          ) : (
+            <Action run={() => join({ matchId: id }).then(goToMatch)}>Join</Action>
+          )}
+          {decline}
         </>
       );
     case "rematch":
@@ -84,6 +105,7 @@ function Content({ notice }: { notice: Notice }) {
             {host} offers a rematch at {titleOf(gameId)}.
           </p>
           <Action run={() => rematch(notice.previousMatchId).then(goToMatch)}>Accept</Action>
+          {decline}
         </>
       );
   }

@@ -1,7 +1,7 @@
 // A table's settings in words.
 
 import { gameById } from "../api/catalog";
-import { Access, BotLevel, type Match, type TableSettings } from "../api/proto";
+import { Access, BotLevel, type Match, type TableSettings } from "parlor-client";
 import { uiFor } from "../games";
 import { chosenOptions } from "../games/options";
 import { summarize } from "../games/plain/options";
@@ -13,11 +13,19 @@ export const BOT_LEVELS = [
   [BotLevel.HARD, "Hard"],
 ] as const;
 
+export type Clock = Partial<Record<"turnTimeout" | "timeBank" | "increment", { seconds: bigint }>>;
+
+export function clockOf({ turnTimeout, timeBank, increment }: Clock): string {
+  const spelt = (time?: { seconds: bigint }) => (time?.seconds ? roughly(Number(time.seconds)) : "");
+  const [move, bank, added] = [spelt(turnTimeout), spelt(timeBank), spelt(increment)];
+  const parts = [bank && `${bank} each${added && `, plus ${added} a turn`}`, move && `${move} a move`];
+  return parts.filter(Boolean).join(" · ") || "No clock";
+}
+
 export function termsOf({ gameId, options, settings }: Match): string {
-  const seconds = Number(settings?.turnTimeout?.seconds ?? 0);
   const chosen = chosenOptions(options);
   return [
-    seconds > 0 ? `${roughly(seconds)} a move` : "No clock",
+    clockOf(settings ?? {}),
     settings?.rated && "Rated",
     settings?.access === Access.FRIENDS && "Friends only",
     settings?.access === Access.INVITED && "Private",

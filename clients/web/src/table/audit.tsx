@@ -2,8 +2,8 @@
 
 import { bytesToHex } from "@noble/hashes/utils.js";
 import { useMemo } from "preact/hooks";
-import { drawsOf, fitsReceipt, seedFitsCommitment } from "../api/fairness";
-import type { Event, Match } from "../api/proto";
+import { drawsOf, type Event, type Match, seedFitsCommitment } from "parlor-client";
+import { fitsReceipt } from "../api/receipts";
 import { uiFor } from "../games";
 import { counted } from "../ui/words";
 

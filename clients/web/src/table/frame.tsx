@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import { fateOf, titleOf } from "../api/catalog";
-import type { Match } from "../api/proto";
+import type { Match } from "parlor-client";
 import { uiFor } from "../games";
 import { optionsIn } from "../games/plain/json";
 import { TableOptions } from "../games/plain/options";

@@ -2,8 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Event, Match } from "../api/proto";
-import { afterEvent } from "../api/snapshot";
+import { afterEvent, type Event, type Match } from "parlor-client";
 import { uiFor } from "../games";
 import { seatName, seatNames } from "../ui/seat";
 import { type Line, lineFor } from "./story";
@@ -22,8 +21,9 @@ const SHORTEST_STEP_MS = 400;
 export function framesOf(final: Match, events: Event[]): Frame[] {
   let match: Match = { ...final, outcome: undefined };
   return events.map((event) => {
+    const before = match;
     match = { ...afterEvent(match, event), yourSeat: final.yourSeat };
-    return { event, match, line: lineFor(event, match) };
+    return { event, match, line: lineFor(event, match, before) };
   });
 }
 
@@ -80,13 +80,13 @@ export function Playback({ frames, at, onStep, caption }: PlaybackProps) {
         />
       )}
       <div class="controls transport">
-        <button type="button" onClick={() => seek(at - 1)}>
+        <button type="button" data-repeatable onClick={() => seek(at - 1)}>
           Back
         </button>
         <button type="button" class="primary" onClick={toggle}>
           {running ? "Pause" : "Play"}
         </button>
-        <button type="button" onClick={() => seek(at + 1)}>
+        <button type="button" data-repeatable onClick={() => seek(at + 1)}>
           Next
         </button>
         <input

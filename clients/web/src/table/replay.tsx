@@ -2,11 +2,9 @@
 
 import { toJsonString } from "@bufbuild/protobuf";
 import { useEffect, useState } from "preact/hooks";
-import { matches } from "../api/clients";
-import { history, type Ticket } from "../api/events";
-import { type ExportMatchResponse, ExportMatchResponseSchema, type Match } from "../api/proto";
-import { explain } from "../api/refusal";
-import { retrying } from "../api/retry";
+import { matches, parlor } from "../api/clients";
+import { type ExportMatchResponse, ExportMatchResponseSchema, type Match, type Ticket } from "parlor-client";
+import { explain } from "../ui/explain";
 import { linkTo } from "../route";
 import { download } from "../ui/download";
 import { Audit } from "./audit";
@@ -22,14 +20,14 @@ interface Recording {
 }
 
 async function load(ticket: Ticket): Promise<Recording> {
-  const record = await retrying(() => matches.exportMatch(ticket));
+  const record = await matches.exportMatch(ticket);
   const start = record.events.findIndex(({ kind }) => kind.case === "started");
   const final = record.match;
   if (!final || start < 0) throw new Error("This match ended before its game began.");
   let events = record.events.slice(start);
   if (!events[0]?.position?.view) {
     // The record of a very long match leaves the views out. The stream has them, as this viewer saw them.
-    const seen = await history(ticket, start, final.sequence);
+    const seen = await parlor.history(ticket, start, final.sequence);
     events = events.map((event, index) => ({ ...event, position: seen[index]?.position }));
   }
   return { record, final, frames: framesOf(final, events) };

@@ -1,8 +1,7 @@
 // Who sits where, and how each stands.
 
 import type { ComponentChildren } from "preact";
-import { type Match, MatchState, type Seat } from "../api/proto";
-import { isOver } from "../api/snapshot";
+import { isOver, type Match, MatchState, type Seat } from "parlor-client";
 import { uiFor } from "../games";
 import { SeatMark, seatClass, seatName } from "../ui/seat";
 import { ordinal, signed, spellScore } from "../ui/words";
@@ -11,16 +10,22 @@ interface SeatsProps {
   match: Match;
   /** The address that a person's name links to. */
   linkTo?: (playerId: string) => string;
+  /** The seats whose players are at the table, where that is known. */
+  onlineSeats?: number[];
   /** What can be done with a seat. */
   action?: (seat: Seat, index: number) => ComponentChildren;
 }
 
-export function Seats({ match, linkTo, action }: SeatsProps) {
+export function Seats({ match, linkTo, onlineSeats, action }: SeatsProps) {
   const view = match.position?.view;
   return (
     <ol class={match.seats.length > 6 ? "seats many" : "seats"} aria-label="Seats">
       {match.seats.map((seat, index) => {
-        const place = match.seats.length > 1 ? match.outcome?.places[index] : undefined;
+        const settled =
+          view && !seat.forfeited && !isOver(match) ? uiFor(match.gameId).finish?.(view, index)?.place : undefined;
+        const place = match.seats.length > 1 ? (match.outcome?.places[index] ?? settled) : undefined;
+        const other = seat.playerId && index !== match.yourSeat;
+        const online = other && !isOver(match) ? onlineSeats?.includes(index) : undefined;
         const score = match.outcome?.scores[index];
         const ratingChange = match.outcome && match.ratingChanges[index];
         const notes = [
@@ -44,6 +49,8 @@ export function Seats({ match, linkTo, action }: SeatsProps) {
                   <span class="name">{name}</span>
                 )}
                 {index === match.yourSeat && <span class="tag">you</span>}
+                {online && <span class="online-dot" role="img" aria-label="online" title="Online" />}
+                {online === false && <span class="tag">away</span>}
               </p>
               <small>{notes.filter(Boolean).join(" · ")}</small>
             </div>

@@ -1,6 +1,7 @@
 // Tells what happened, a line for each event.
 
-import { DrawChange, type Event, EndReason, type Match } from "../api/proto";
+import { timestampMs } from "@bufbuild/protobuf/wkt";
+import { DrawChange, EndReason, type Event, type Match } from "parlor-client";
 import { uiFor } from "../games";
 import { holderName, seatName, seatNames } from "../ui/seat";
 import { people, sentence, spellScore } from "../ui/words";
@@ -17,8 +18,24 @@ const DRAW_CHANGES = new Map([
   [DrawChange.LAPSED, "played on, so there is no draw"],
 ]);
 
+type Before = Pick<Match, "seats" | "position">;
+
+/** Whether a seat turned open because its time ran out once too often, rather than by its player leaving. */
+export function lostOnTime({ kind, time }: Event, { position }: Before): boolean {
+  if (kind.case !== "seatChanged" || !kind.value.holder?.open || !time || !position?.deadline) return false;
+  return position.seatsToMove.includes(kind.value.seat) && timestampMs(time) >= timestampMs(position.deadline);
+}
+
+function vacancy(event: Event, seat: number, standIn: boolean, before: Before): string {
+  const holder = before.seats[seat];
+  if (holder?.reserved) return `The rematch was declined, so seat ${seat + 1} is open.`;
+  const who = holder?.playerId ? holderName(holder) : "A player";
+  const how = lostOnTime(event, before) ? "ran out of time too often, and lost" : "left";
+  return `${who} ${how} seat ${seat + 1}; ${standIn ? "a stand-in plays it" : "it is open"}.`;
+}
+
 /** `match` gives the names, and should be the state just after the event. */
-export function lineFor(event: Event, match: Match): Line | undefined {
+export function lineFor(event: Event, match: Match, before: Before): Line | undefined {
   const { sequence, kind } = event;
   const view = event.position?.view;
   const name = (seat: number) => seatName(match.seats, seat);
@@ -26,10 +43,9 @@ export function lineFor(event: Event, match: Match): Line | undefined {
   switch (kind.case) {
     case "seatChanged": {
       const { seat, holder } = kind.value;
-      const vacant = holder?.bot ? "a stand-in plays it" : "it is open";
       const arrival = holder?.host ? "is the host, in" : "took";
       const text = holder?.open
-        ? `Seat ${seat + 1} was left; ${vacant}.`
+        ? vacancy(event, seat, Boolean(holder.bot), before)
         : `${holderName(holder)} ${arrival} seat ${seat + 1}.`;
       // A seat that has forfeited changes only to give up the host's role, which the next line tells.
       return holder?.reserved || holder?.forfeited ? undefined : { sequence, seat, text };
@@ -51,7 +67,7 @@ export function lineFor(event: Event, match: Match): Line | undefined {
       return { sequence, seat, text: `${name(seat)} ${DRAW_CHANGES.get(change) ?? offer}.` };
     }
     case "ended":
-      return { sequence, text: verdict({ ...match, yourSeat: undefined }) };
+      return { sequence, text: `${whyItEnded(match)} ${verdict({ ...match, yourSeat: undefined })}`.trim() };
     default:
       return undefined;
   }
@@ -64,11 +80,19 @@ export function verdict(match: Match): string {
       return "The match was stopped at the move limit.";
     case EndReason.GAME_FAULT:
       return "A bug in the game stopped this match. It does not count.";
+    case EndReason.AGREEMENT:
+      return match.outcome.places.every((place) => place === 1) ? "It is a draw, by agreement." : result(match);
     case EndReason.OPERATOR:
       return `The operator ended this match. ${match.outcome.places.length > 0 ? result(match) : "It does not count."}`;
     default:
       return result(match);
   }
+}
+
+/** What brought the game to its end, where the verdict does not say. */
+export function whyItEnded({ gameId, outcome, position, seats }: Match): string {
+  if (outcome?.reason !== EndReason.RULES || !position?.view) return "";
+  return uiFor(gameId).narrateEnd?.(position.view, outcome.places, (seat) => seatName(seats, seat)) ?? "";
 }
 
 function result({ outcome, seats, yourSeat }: Match): string {

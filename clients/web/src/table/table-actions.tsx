@@ -1,21 +1,17 @@
-// What a player can do besides moving: resign, leave, befriend, and play again.
+// What a player can do at a table besides moving: invite, share, offer a draw, resign, leave and befriend.
 
-import { useEffect } from "preact/hooks";
-import { fateOf } from "../api/catalog";
+import { isOver, type Match, MatchState, OnTimeout } from "parlor-client";
 import { matches } from "../api/clients";
-import type { Ticket } from "../api/events";
-import { notices } from "../api/notices";
-import { mayOpenTable, refreshOffer } from "../api/offer";
-import { type Match, MatchState, OnTimeout } from "../api/proto";
-import { retrying } from "../api/retry";
-import { rematch } from "../api/seating";
-import { isOver } from "../api/snapshot";
-import { addFriend, useFriends } from "../lobby/friends";
-import { goToMatch, linkTo } from "../route";
+import { endSearch } from "../api/searches";
+import { addFriend, useStrangers } from "../lobby/relations";
 import { Action } from "../ui/action";
-import { FormDialog, Opener } from "../ui/dialog";
+import { Dialog, FormDialog, Opener } from "../ui/dialog";
 import { Select } from "../ui/fields";
+import { OfferDraw } from "./draws";
+import { InviteFriends } from "./invite-friends";
+import { InviteLink, WatchLink } from "./links";
 import { tempo } from "./live";
+import { ownFinish } from "./status";
 
 const TEMPOS = [
   [1, "Easy to follow"],
@@ -28,22 +24,48 @@ export function TableActions({ match }: { match: Match }) {
   const running = match.state === MatchState.RUNNING;
   const request = { matchId: match.id };
   const leave = async () => {
-    await retrying(() => matches.leaveMatch(request));
+    endSearch(match.id);
+    await matches.leaveMatch(request);
     location.hash = "#/";
   };
+  const othersStay = match.seats.some((seat) => seat !== own && seat.playerId && !seat.forfeited);
+  const invite = (close: () => void) => (
+    <Dialog title="Invite to the open seat" onClose={close}>
+      <div class="stack">
+        <InviteLink match={match} />
+        {own?.host && <InviteFriends match={match} />}
+      </div>
+    </Dialog>
+  );
+  const share = (close: () => void) => (
+    <Dialog title="Let others watch" onClose={close}>
+      <WatchLink match={match} />
+    </Dialog>
+  );
   return (
     <div class="actions">
       {running && <Select label="Pace" choices={TEMPOS} value={tempo.value} onChange={(to) => (tempo.value = to)} />}
+      {own && running && match.seats.some((seat) => seat.open) && <Opener text="Invite" dialog={invite} />}
+      {own && <Opener text="Share" dialog={share} />}
+      <OfferDraw match={match} />
       {own && match.state === MatchState.WAITING && <Action run={leave}>Leave the table</Action>}
-      {own && running && !own.forfeited && (
+      {own && running && !own.forfeited && !ownFinish(match) && (
         <>
           <Confirmed
             verb="Resign"
             warning="You will rank below everyone who plays on."
-            run={() => retrying(() => matches.resignMatch(request))}
+            run={() => matches.resignMatch(request)}
           />
           {match.settings?.onTimeout === OnTimeout.STAND_IN && (
-            <Confirmed verb="Leave" warning="A bot plays your seat until someone takes it over." run={leave} />
+            <Confirmed
+              verb="Leave"
+              warning={
+                othersStay
+                  ? "A bot plays your seat until you come back, or someone else takes it over."
+                  : "No other person is playing, so the match ends, with no result. To go on later, just go to the lobby."
+              }
+              run={leave}
+            />
           )}
         </>
       )}
@@ -61,12 +83,11 @@ function Confirmed({ verb, warning, run }: { verb: string; warning: string; run:
   return <Opener text={verb} dialog={dialog} />;
 }
 
-/** Guests have no username to be found by, so the table is where they make friends. */
+/** Guests have no username to be found by, so the table is where they make friends. A deleted player has no name. */
 function Befriend({ match }: { match: Match }) {
-  const { items: known } = useFriends();
+  const isStranger = useStrangers();
   const strangers = match.seats.filter(
-    ({ playerId }, seat) =>
-      playerId && seat !== match.yourSeat && known?.every(({ player }) => player?.id !== playerId),
+    ({ playerId, displayName }, seat) => playerId && displayName && seat !== match.yourSeat && isStranger(playerId),
   );
   return strangers.map(({ playerId, displayName }) => (
     <Action key={playerId} run={() => addFriend(playerId)}>
@@ -75,34 +96,4 @@ function Befriend({ match }: { match: Match }) {
       </span>
     </Action>
   ));
-}
-
-/** Where to go from a match that is over. */
-export function Afterwards({ match, ticket }: { match: Match; ticket: Ticket }) {
-  useEffect(refreshOffer, []);
-  const played = Boolean(match.position?.view);
-  const seated = match.yourSeat !== undefined;
-  const offered = notices.value.some((notice) => notice.kind === "rematch" && notice.previousMatchId === match.id);
-  return (
-    <div class="controls">
-      {played && seated && mayOpenTable(match.settings) && (offered || fateOf(match) !== "gone") && (
-        <Action class="primary" run={() => rematch(match.id).then(goToMatch)}>
-          {offered ? "Accept the rematch" : "Rematch"}
-        </Action>
-      )}
-      {!seated && match.nextMatchId && (
-        <a class="button" href={linkTo("match", match.nextMatchId)}>
-          Watch the rematch
-        </a>
-      )}
-      {played && (
-        <a class="button" href={linkTo("replay", match.id, ticket.inviteCode)}>
-          Replay
-        </a>
-      )}
-      <a class="button" href="#/">
-        Lobby
-      </a>
-    </div>
-  );
 }

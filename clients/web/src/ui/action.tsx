@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { explain } from "../api/refusal";
+import { explain } from "./explain";
 import { complain } from "./toast";
 
 function useAction(onError: (error: unknown) => void) {

@@ -55,12 +55,20 @@ export function FormDialog({ title, verb, cancel = "Cancel", danger, submit, onC
   );
 }
 
+interface OpenerProps {
+  text: string;
+  class?: string;
+  /** For screen readers, where the text alone would not say what the dialog is about. */
+  label?: string;
+  dialog: (close: () => void) => ComponentChildren;
+}
+
 /** A button that opens a dialog, afresh each time. */
-export function Opener({ text, dialog }: { text: string; dialog: (close: () => void) => ComponentChildren }) {
+export function Opener({ text, class: className, label, dialog }: OpenerProps) {
   const [open, setOpen] = useState(false);
   return (
     <>
-      <button type="button" aria-haspopup="dialog" onClick={() => setOpen(true)}>
+      <button type="button" class={className} aria-label={label} aria-haspopup="dialog" onClick={() => setOpen(true)}>
         {text}
       </button>
       {open && dialog(() => setOpen(false))}

@@ -44,7 +44,7 @@ export function Select<T>({ label, choices, value, onChange }: SelectProps<T>) {
 
 interface ChoiceProps {
   label: string;
-  hint: string;
+  hint?: string;
   /** Makes it a radio button of this group, instead of a check box. */
   group?: string;
   checked: boolean;
@@ -59,7 +59,7 @@ export function Choice({ label, hint, group, checked, disabled, onChange }: Choi
       {group ? <input type="radio" name={group} {...state} /> : <input type="checkbox" {...state} />}
       <span>
         {label}
-        <small>{hint}</small>
+        {hint && <small>{hint}</small>}
       </span>
     </label>
   );

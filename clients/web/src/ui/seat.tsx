@@ -1,6 +1,6 @@
 // How seats are named and told apart. Each has a colour and a shape, so that colour is never the only sign.
 
-import type { Seat } from "../api/proto";
+import type { Seat } from "parlor-client";
 import { contained } from "./words";
 
 const SHAPES = [

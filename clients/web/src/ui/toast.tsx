@@ -1,7 +1,7 @@
 // Short messages that go away by themselves.
 
 import { signal } from "@preact/signals";
-import { explain } from "../api/refusal";
+import { explain } from "./explain";
 
 const SHOWN_MS = 7000;
 const toast = signal<{ text: string; bad: boolean } | undefined>(undefined);

@@ -1,7 +1,7 @@
 // Asks how a match is to end, and ends it.
 
 import { useState } from "preact/hooks";
-import { type Match, MatchState } from "../../api/proto";
+import { type Match, MatchState } from "parlor-client";
 import { FormDialog } from "../../ui/dialog";
 import { Choice, Select } from "../../ui/fields";
 import { seatName } from "../../ui/seat";

@@ -1,6 +1,6 @@
 // Reads a match with all its events, and turns them into steps.
 
-import type { Event, Match } from "../../api/proto";
+import type { Event, Match } from "parlor-client";
 import { type Frame, framesOf } from "../../table/playback";
 import { seatName } from "../../ui/seat";
 import { admin } from "../admin";

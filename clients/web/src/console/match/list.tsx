@@ -1,7 +1,7 @@
 // Matches by game and state: all of the server's, or one player's.
 
 import { catalog, titleOf } from "../../api/catalog";
-import type { Match } from "../../api/proto";
+import type { Match } from "parlor-client";
 import { PagesEnd, usePages } from "../../ui/pages";
 import { holderName } from "../../ui/seat";
 import { ordinal, signed } from "../../ui/words";

@@ -1,7 +1,7 @@
 // One match: what is known of it, and what staff can do about it.
 
 import { titleOf } from "../../api/catalog";
-import { isOver } from "../../api/snapshot";
+import { isOver } from "parlor-client";
 import { termsOf } from "../../lobby/terms";
 import { verdict } from "../../table/story";
 import { Action } from "../../ui/action";

@@ -1,6 +1,6 @@
 // The stages of a match, as staff read them.
 
-import { type Match, MatchState } from "../../api/proto";
+import { type Match, MatchState } from "parlor-client";
 
 /** `word` stands for the state in an address. */
 export const STATES = [

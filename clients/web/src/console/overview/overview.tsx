@@ -2,14 +2,14 @@
 
 import { useEffect, useState } from "preact/hooks";
 import { titleOf } from "../../api/catalog";
-import { explain } from "../../api/refusal";
+import { explain } from "../../ui/explain";
 import { Action } from "../../ui/action";
 import { loadOverview, overview } from "../admin";
 import { MatchList } from "../match/list";
 import { Grid } from "../parts/grid";
 import { Text } from "../parts/text";
 import { Title } from "../parts/title";
-import type { GetOverviewResponse } from "../proto";
+import type { GetOverviewResponse } from "parlor-client/admin";
 import { FindMatch, FindPlayer } from "./find";
 
 export function Overview() {

@@ -1,7 +1,7 @@
 // Reads what a screen shows, and stands in for it until then.
 
 import { useEffect, useRef, useState } from "preact/hooks";
-import { explain } from "../../api/refusal";
+import { explain } from "../../ui/explain";
 import { Action } from "../../ui/action";
 import { Text } from "./text";
 import { Title } from "./title";

@@ -9,7 +9,7 @@ import { roughly } from "../../ui/words";
 import { admin } from "../admin";
 import { Text } from "../parts/text";
 import { Time } from "../parts/time";
-import type { Ban } from "../proto";
+import type { Ban } from "parlor-client/admin";
 import type { Change, PlayerDialogProps } from "./dialog";
 
 const [HOUR, DAY] = [3600, 86_400];

@@ -7,7 +7,7 @@ import { tell } from "../../ui/toast";
 import { counted } from "../../ui/words";
 import { admin } from "../admin";
 import { Text } from "../parts/text";
-import { ExportPlayerResponseSchema, PlayerKind } from "../proto";
+import { ExportPlayerResponseSchema, PlayerKind } from "parlor-client/admin";
 import type { PlayerDialogProps } from "./dialog";
 
 /** Saves one file: the first page, with the matches and chat of all pages. */

@@ -1,8 +1,8 @@
 // What every dialog about a player is given.
 
 import type { FunctionComponent } from "preact";
-import type { Player } from "../../api/proto";
-import type { PlayerKind } from "../proto";
+import type { Player } from "parlor-client";
+import type { PlayerKind } from "parlor-client/admin";
 
 /** Waits for a call that changes the player, and then shows the player as it now is. */
 export type Change = (call: Promise<unknown>) => Promise<void>;

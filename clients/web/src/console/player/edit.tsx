@@ -5,7 +5,7 @@ import { Field } from "../../ui/fields";
 import { tell } from "../../ui/toast";
 import { admin } from "../admin";
 import { Text } from "../parts/text";
-import { PlayerKind } from "../proto";
+import { PlayerKind } from "parlor-client/admin";
 import type { PlayerDialogProps } from "./dialog";
 
 export function NameDialog({ player, kind, change, onClose }: PlayerDialogProps) {

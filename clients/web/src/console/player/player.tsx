@@ -1,7 +1,7 @@
 // One player: who it is, how it has played, and what staff can do about it.
 
 import { titleOf } from "../../api/catalog";
-import type { Player } from "../../api/proto";
+import type { Player } from "parlor-client";
 import { Action } from "../../ui/action";
 import { Opener } from "../../ui/dialog";
 import { admin, isFullKey } from "../admin";
@@ -11,7 +11,7 @@ import { Grid } from "../parts/grid";
 import { Pending, useLoaded } from "../parts/loading";
 import { Id, Text } from "../parts/text";
 import { Title } from "../parts/title";
-import { type InspectPlayerResponse, PlayerKind } from "../proto";
+import { type InspectPlayerResponse, PlayerKind } from "parlor-client/admin";
 import { BanDialog, BanNote } from "./ban";
 import { EraseDialog, exportPlayer } from "./data";
 import type { Change, PlayerDialog } from "./dialog";

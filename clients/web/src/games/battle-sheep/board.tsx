@@ -1,16 +1,17 @@
-// The board, with a way of choosing for each phase.
+// The board, with a way of choosing for each phase. Picking only shows a move, and a button makes it.
 
 import { useState } from "preact/hooks";
-import { Phase } from "../../gen/parlor/games/battle_sheep/v1/battle_sheep_pb";
+import { Phase } from "parlor-client/games/battle_sheep";
 import type { BoardProps } from "../game";
 import { Controls, Spot, Stage, useDraft } from "../stage";
 import { translate } from "../travel";
 import { Field, type PhaseProps } from "./field";
-import { centreOf, nameOf, outline, type Place, same, shifted } from "./hexes";
+import { centreOf, distance, nameOf, outline, type Place, same, shifted } from "./hexes";
 import { actionOf, viewOf } from "./messages";
 import { Splitting } from "./splitting";
 
 const HEX = outline(45);
+const HERD = 16;
 
 export function Board(props: BoardProps) {
   const view = viewOf(props.view);
@@ -33,8 +34,8 @@ function Tiling(props: PhaseProps) {
     return { move, anchor, centres, middle: { x: mean("x"), y: mean("y") } };
   });
   // There is always a preview, so that the player sees how the tile lies.
-  const chosen = places.find(({ anchor }) => same(anchor, preview));
-  const shown = chosen ?? places[0];
+  const away = ({ anchor }: { anchor: Place }) => (preview ? distance(anchor, preview) : 0);
+  const shown = [...places].sort((one, other) => away(one) - away(other))[0];
 
   return (
     <Stage>
@@ -45,22 +46,21 @@ function Tiling(props: PhaseProps) {
         {places.map((place) => (
           <Spot
             key={nameOf(place.anchor)}
-            label={`Lay the tile at ${nameOf(place.anchor)}`}
+            label={`Try the tile at ${nameOf(place.anchor)}`}
             transform={translate(place.middle)}
-            // A mouse or the keyboard previews by pointing. A finger cannot, so its first tap does.
-            onPointerMove={(event) => event.pointerType === "mouse" && place !== chosen && setPreview(place.anchor)}
-            onFocus={(event) => event.currentTarget.matches(":focus-visible") && setPreview(place.anchor)}
-            onPick={() => (place === shown ? play(place.move) : setPreview(place.anchor))}
+            aria-pressed={place === shown}
+            next={place === shown}
+            onPick={() => setPreview(place.anchor)}
           >
             <polygon class="reach" points={outline(50)} />
             <circle class="dot" r={10} />
           </Spot>
         ))}
       </Field>
-      <Controls prompt={legalMoves.length > 0 ? "Pick a dot to lay your tile there." : ""}>
+      <Controls prompt={legalMoves.length > 0 ? "Pick a dot to try your tile there." : ""}>
         {legalMoves.length > 0 && (
           <>
-            <button type="button" onClick={() => setTurns(turns + 1)}>
+            <button type="button" data-repeatable onClick={() => setTurns(turns + 1)}>
               Turn the tile
             </button>
             <button type="button" class="primary" disabled={!shown} onClick={() => shown && play(shown.move)}>
@@ -74,26 +74,37 @@ function Tiling(props: PhaseProps) {
 }
 
 function Herding(props: PhaseProps) {
+  const { view, yourSeat = 0, last, play } = props;
+  const [picked, pick] = useDraft<Place>(last);
   const places = props.legalMoves.flatMap((move) => {
     const action = actionOf(move);
     return action?.case === "placeHerd" ? { move, hex: action.value } : [];
   });
+  const chosen = places.find(({ hex }) => same(hex, picked));
+  const stacks = chosen ? [...view.stacks, { hex: chosen.hex, seat: yourSeat, count: HERD }] : view.stacks;
   return (
-    <Stage>
-      <Field {...props}>
-        {places.map(({ move, hex }) => (
+    <Stage onEscape={() => pick(undefined)}>
+      <Field {...props} stacks={stacks}>
+        {places.map(({ hex }) => (
           <Spot
             key={nameOf(hex)}
-            label={`Place your herd on ${nameOf(hex)}`}
+            label={`Try your herd on ${nameOf(hex)}`}
+            aria-pressed={hex === chosen?.hex}
             transform={translate(centreOf(hex))}
-            onPick={() => props.play(move)}
+            onPick={() => pick(hex)}
           >
-            <polygon class="ring lit" points={outline(41)} />
-            <circle class="dot" r={9} />
+            <polygon class={hex === chosen?.hex ? "ring picked" : "ring lit"} points={outline(41)} />
+            {hex !== chosen?.hex && <circle class="dot" r={9} />}
           </Spot>
         ))}
       </Field>
-      <Controls prompt={places.length > 0 ? "Place your herd on a marked hex." : ""} />
+      <Controls prompt={places.length > 0 ? "Pick a marked hex for your herd." : ""}>
+        {places.length > 0 && (
+          <button type="button" class="primary" disabled={!chosen} onClick={() => chosen && play(chosen.move)}>
+            Place it
+          </button>
+        )}
+      </Controls>
     </Stage>
   );
 }

@@ -1,9 +1,10 @@
 // The pasture with its sheep, under whatever the phase lets the player pick.
 
 import type { ComponentChildren } from "preact";
-import { Phase, type View } from "../../gen/parlor/games/battle_sheep/v1/battle_sheep_pb";
+import { Phase, type View } from "parlor-client/games/battle_sheep";
 import type { BoardProps } from "../game";
 import { type Journey, Travel } from "../travel";
+import { ZoomingBoard } from "../zoom";
 import { Flock, Pasture } from "./art";
 import { centreOf, fit, nameOf, type Place, same } from "./hexes";
 import { actionOf, effectOf } from "./messages";
@@ -35,12 +36,7 @@ export function Field(props: PhaseProps & { stacks?: Herd[]; children?: Componen
   // While tiles are being laid, leave room for one more on every side.
   const transform = fit(view.pasture, view.phase === Phase.TILES ? 215 : 62, WIDTH, HEIGHT);
   return (
-    <svg
-      class="board sheep"
-      viewBox={[-WIDTH / 2, -HEIGHT / 2, WIDTH, HEIGHT].join(" ")}
-      role="group"
-      aria-label="Pasture"
-    >
+    <ZoomingBoard class="board sheep" label="Pasture" width={WIDTH} height={HEIGHT}>
       <g class="camera" style={{ transform }}>
         <Pasture hexes={view.pasture} fresh={effectOf(last?.moved)?.laid} />
         {split && <path class="trail" d={`M${from.x} ${from.y}L${to.x} ${to.y}`} />}
@@ -53,6 +49,6 @@ export function Field(props: PhaseProps & { stacks?: Herd[]; children?: Componen
         ))}
         {props.children}
       </g>
-    </svg>
+    </ZoomingBoard>
   );
 }

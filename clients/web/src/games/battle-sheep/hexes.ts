@@ -13,6 +13,11 @@ export function centreOf(hex: Place): Point {
   return { x: WIDTH * (q + r / 2), y: 1.5 * RADIUS * r };
 }
 
+export function distance(one: Place, other: Place): number {
+  const [from, to] = [centreOf(one), centreOf(other)];
+  return Math.hypot(to.x - from.x, to.y - from.y);
+}
+
 export function shifted(hex: Place, by: Place): Place {
   return hex && by && { q: hex.q + by.q, r: hex.r + by.r };
 }

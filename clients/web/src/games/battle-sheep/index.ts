@@ -1,7 +1,7 @@
 // Battle Sheep, in words.
 
-import { Phase } from "../../gen/parlor/games/battle_sheep/v1/battle_sheep_pb";
-import { counted } from "../../ui/words";
+import { Phase } from "parlor-client/games/battle_sheep";
+import { counted, people } from "../../ui/words";
 import type { GameUi } from "../game";
 import { Cover } from "./art";
 import { Board } from "./board";
@@ -38,6 +38,26 @@ export const battleSheepUi: GameUi = {
     const { origin, target, count } = action.value;
     return `sent ${count} sheep ${heading(origin, target)}`;
   },
+  narrateEnd(envelope, places, name) {
+    const standings = viewOf(envelope)?.standings ?? [];
+    const free = standings.findIndex(({ blocked }) => !blocked);
+    const end =
+      free < 0 ? "Nobody could split any more." : `Only ${name(free)} could still split, which ends the game.`;
+    const best = standings[places.indexOf(1)];
+    const level = [...standings.entries()].filter(
+      ([seat, one]) => one.hexesHeld === best?.hexesHeld && (places[seat] === 1 || one.largestHerd < best.largestHerd),
+    );
+    const held = counted(best?.hexesHeld ?? 0, "hex", "hexes");
+    if (level.length < 2) return `${end} ${name(places.indexOf(1))} holds the most: ${held}.`;
+    const herds = level.map(([, { largestHerd }]) => largestHerd);
+    const tieBreak =
+      new Set(herds).size > 1
+        ? `so the largest herd decides: ${herds.join(" to ")}`
+        : "and their largest herds are equal too";
+    return `${end} ${people(level.map(([seat]) => name(seat)))} hold ${held} each, ${tieBreak}.`;
+  },
+  finish: (view, seat) =>
+    viewOf(view)?.standings[seat]?.blocked ? { text: "You cannot split any more, but your hexes count." } : undefined,
   duration: ({ move }) => (actionOf(move)?.case === "layTile" ? 550 : 800),
   standing(envelope, seat) {
     const view = viewOf(envelope);

@@ -1,6 +1,6 @@
 // Takes Battle Sheep's messages out of their envelopes.
 
-import type { GameView, Move, Moved } from "../../api/proto";
+import type { GameView, Move, Moved } from "parlor-client";
 
 export function viewOf(view: GameView | undefined) {
   return view?.game.case === "battleSheep" ? view.game.value : undefined;

@@ -89,10 +89,10 @@ export function Splitting(props: PhaseProps) {
         <Controls
           prompt={`Send ${chosen.count}, keep ${sizeOf(chosen.origin) - chosen.count}. Pick either hex to add one.`}
         >
-          <button type="button" aria-label="Send one fewer" onClick={() => adjust(-1)}>
+          <button type="button" data-repeatable aria-label="Send one fewer" onClick={() => adjust(-1)}>
             −
           </button>
-          <button type="button" aria-label="Send one more" onClick={() => adjust(1)}>
+          <button type="button" data-repeatable aria-label="Send one more" onClick={() => adjust(1)}>
             +
           </button>
           <button type="button" onClick={() => setDraft(undefined)}>

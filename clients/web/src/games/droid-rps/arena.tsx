@@ -1,7 +1,7 @@
 // The board with its pieces and the last fight, under whatever the phase lets the player pick.
 
 import type { ComponentChildren } from "preact";
-import { type Encounter, Kind, Verdict, type View, Weapon } from "../../gen/parlor/games/droid_rps/v1/droid_rps_pb";
+import { type Encounter, Kind, Verdict, type View, Weapon } from "parlor-client/games/droid_rps";
 import type { BoardProps } from "../game";
 import { translate, Travel } from "../travel";
 import { type Figure, FigureArt } from "./art";

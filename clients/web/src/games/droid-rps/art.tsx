@@ -1,6 +1,6 @@
 // Droids, flags, bugs and weapons. Each fits a square of 100, around the origin.
 
-import { Kind, Weapon } from "../../gen/parlor/games/droid_rps/v1/droid_rps_pb";
+import { Kind, Weapon } from "parlor-client/games/droid_rps";
 import { SeatShape, seatClass } from "../../ui/seat";
 
 export function WeaponArt({ weapon }: { weapon: Weapon }) {

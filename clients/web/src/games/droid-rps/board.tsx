@@ -1,6 +1,7 @@
 // The board, with a way of choosing for each phase.
 
-import { Phase } from "../../gen/parlor/games/droid_rps/v1/droid_rps_pb";
+import { useEffect, useRef } from "preact/hooks";
+import { Phase } from "parlor-client/games/droid_rps";
 import type { BoardProps } from "../game";
 import { Controls, Spot, Stage, useDraft } from "../stage";
 import { translate } from "../travel";
@@ -18,8 +19,11 @@ export function Board(props: BoardProps) {
 }
 
 function Playing(props: PhaseProps) {
-  const { view, legalMoves, yourSeat, last, play } = props;
+  const { view, legalMoves, yourSeat, last, play, savedDraft } = props;
   const [picked, pick] = useDraft<Place>(last);
+  /** Where the player's last step began and ended. The focus comes back there. */
+  const lastStep = useRef<Place[]>([]);
+  useEffect(() => savedDraft?.save(undefined), []);
   const steps = legalMoves.flatMap((move) => {
     const action = actionOf(move);
     return action?.case === "step" ? { ...action.value, move } : [];
@@ -29,6 +33,7 @@ function Playing(props: PhaseProps) {
     return action?.case === "shoot" ? { weapon: action.value, move } : [];
   });
   const movable = view.pieces.filter(({ square }) => steps.some(({ origin }) => same(origin, square)));
+  const moved = [...lastStep.current].reverse().find((square) => movable.some((piece) => same(piece.square, square)));
 
   let prompt = "";
   if (steps.length > 0) prompt = picked ? "Pick a square to step to, or a piece to attack." : "Pick a droid.";
@@ -45,6 +50,7 @@ function Playing(props: PhaseProps) {
               key={`from ${nameOf(piece.square)}`}
               label={`Move the ${describe(piece)} on ${nameOf(piece.square)}`}
               aria-pressed={held}
+              next={same(piece.square, moved)}
               transform={translate(centreOf(piece.square, yourSeat))}
               onPick={() => pick(held ? undefined : piece.square)}
             >
@@ -61,7 +67,10 @@ function Playing(props: PhaseProps) {
                 key={`to ${nameOf(target)}`}
                 label={foe ? `Attack the ${describe(foe)} on ${nameOf(target)}` : `Step to ${nameOf(target)}`}
                 transform={translate(centreOf(target, yourSeat))}
-                onPick={() => play(move)}
+                onPick={() => {
+                  lastStep.current = [picked, target];
+                  play(move);
+                }}
               >
                 <Frame class={foe ? "ring hostile" : "ring lit"} />
                 {!foe && <circle class="dot" r={11} />}

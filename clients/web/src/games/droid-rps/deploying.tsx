@@ -1,23 +1,46 @@
-// Setting up a camp: the flag, then the trap, then the droids or a shuffle.
+// Setting up a camp: the flag, then the trap, then the droids. A shuffle fills what is empty.
 
 import { create } from "@bufbuild/protobuf";
 import { useState } from "preact/hooks";
-import { MoveSchema } from "../../api/proto";
-import { Kind, Weapon } from "../../gen/parlor/games/droid_rps/v1/droid_rps_pb";
+import { MoveSchema } from "parlor-client";
+import { Kind, Weapon } from "parlor-client/games/droid_rps";
 import { Controls, Spot, Stage } from "../stage";
 import { translate } from "../travel";
 import { Arena, describe, Frame, type PhaseProps, type Placed } from "./arena";
 import { actionOf } from "./messages";
-import { centreOf, nameOf, type Place, same, weaponName, WEAPONS } from "./squares";
+import { centreOf, nameOf, type Place, same, WEAPONS } from "./squares";
 import { WeaponButton } from "./weapon-button";
 
+/** `dealt` marks what a shuffle placed, and the next one may move. */
+type Piece = Placed & { dealt?: boolean };
+
+function shuffled<T>(items: T[]): T[] {
+  const keys = crypto.getRandomValues(new Uint32Array(items.length));
+  const keyed = items.map((item, index) => ({ item, key: keys[index] ?? 0 }));
+  return keyed.sort((one, other) => one.key - other.key).map(({ item }) => item);
+}
+
+/** The pieces that are still to be placed, in the order in which a player places them. */
+function missingFrom(placed: Piece[], campSize: number): Pick<Piece, "kind" | "weapon">[] {
+  const fixed = [Kind.FLAG, Kind.TRAP].filter((kind) => !placed.some((piece) => piece.kind === kind));
+  const droids = WEAPONS.flatMap((weapon) => {
+    const length = (campSize - 2) / WEAPONS.length - placed.filter((piece) => piece.weapon === weapon).length;
+    return Array.from({ length }, () => ({ kind: Kind.DROID, weapon }));
+  });
+  return [...fixed.map((kind) => ({ kind })), ...droids];
+}
+
 export function Deploying(props: PhaseProps) {
-  const { legalMoves, yourSeat = 0, play } = props;
-  const [placed, setPlaced] = useState<Placed[]>([]);
+  const { legalMoves, yourSeat = 0, play, savedDraft } = props;
+  const [placed, show] = useState(() => (savedDraft?.read() ?? []) as Piece[]);
+  const setPlaced = (pieces: Piece[]) => {
+    show(pieces);
+    savedDraft?.save(pieces);
+  };
   const [preferred, prefer] = useState(Weapon.ROCK);
   const deploys = legalMoves.flatMap((move) => {
     const action = actionOf(move);
-    return action?.case === "deploy" ? { ...action.value, move } : [];
+    return action?.case === "deploy" ? action.value : [];
   });
   // The camp is wherever the flag may go. `Deploy.weapons` lists it row by row.
   const camp = [...new Map(deploys.flatMap(({ flag }) => (flag ? [[nameOf(flag), flag] as const] : []))).values()];
@@ -25,16 +48,25 @@ export function Deploying(props: PhaseProps) {
 
   const on = (square: Place) => placed.find((piece) => same(piece.square, square));
   const [flag, trap] = [Kind.FLAG, Kind.TRAP].map((kind) => placed.find((piece) => piece.kind === kind)?.square);
-  const shuffled = deploys.find((deploy) => same(deploy.flag, flag) && same(deploy.trap, trap));
-  const left = (weapon: Weapon) =>
-    (camp.length - 2) / WEAPONS.length - placed.filter((piece) => piece.weapon === weapon).length;
-  const weapon = [preferred, ...WEAPONS].find((one) => left(one) > 0);
-  const inHand = !flag ? { kind: Kind.FLAG } : !trap ? { kind: Kind.TRAP } : weapon && { kind: Kind.DROID, weapon };
+  const missing = missingFrom(placed, camp.length);
+  const left = (weapon: Weapon) => missing.filter((piece) => piece.weapon === weapon).length;
+  const inHand = (flag && trap && missing.find((piece) => piece.weapon === preferred)) ?? missing[0];
   const inHandName = inHand && describe({ ...inHand, seat: yourSeat });
 
   const toggle = (square: Place) => {
     if (on(square)) setPlaced(placed.filter((piece) => piece !== on(square)));
     else if (inHand) setPlaced([...placed, { ...inHand, square, seat: yourSeat }]);
+  };
+  const shuffle = () => {
+    const kept = placed.filter((piece) => !piece.dealt);
+    const empty = shuffled(camp.filter((square) => !kept.some((piece) => same(piece.square, square))));
+    const dealt = missingFrom(kept, camp.length).map((piece, at) => ({
+      ...piece,
+      square: empty[at],
+      seat: yourSeat,
+      dealt: true,
+    }));
+    setPlaced([...kept, ...dealt]);
   };
   const send = () => {
     const weapons = camp.flatMap((square) => on(square)?.weapon ?? []);
@@ -45,8 +77,9 @@ export function Deploying(props: PhaseProps) {
     );
   };
 
-  let prompt = inHandName ? `Place your ${inHandName}.` : "Pick a piece to take it back, or start.";
-  if (shuffled && weapon) prompt = `Place ${weaponName(weapon)}, or shuffle.`;
+  const prompt = inHandName
+    ? `Place your ${inHandName}, or shuffle the rest.`
+    : "Pick a piece to take it back, or start.";
 
   return (
     <Stage onEscape={() => setPlaced(placed.slice(0, -1))}>
@@ -67,26 +100,30 @@ export function Deploying(props: PhaseProps) {
         })}
       </Arena>
       <Controls prompt={camp.length > 0 ? prompt : ""}>
-        {shuffled &&
-          weapon &&
+        {inHand?.weapon &&
           WEAPONS.map((one) => (
             <WeaponButton
               key={one}
               weapon={one}
               left={left(one)}
-              pressed={one === weapon}
+              pressed={one === inHand.weapon}
               onClick={() => prefer(one)}
             />
           ))}
-        {shuffled && (
-          <button type="button" class={weapon ? "primary" : undefined} onClick={() => play(shuffled.move)}>
-            Shuffle
-          </button>
-        )}
-        {shuffled && !weapon && (
-          <button type="button" class="primary" onClick={send}>
-            Start
-          </button>
+        {camp.length > 0 && (
+          <>
+            <button
+              type="button"
+              data-repeatable
+              disabled={!inHand && !placed.some((piece) => piece.dealt)}
+              onClick={shuffle}
+            >
+              Shuffle
+            </button>
+            <button type="button" class="primary" disabled={Boolean(inHand)} onClick={send}>
+              Start
+            </button>
+          </>
         )}
       </Controls>
     </Stage>

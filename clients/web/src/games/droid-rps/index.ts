@@ -1,7 +1,7 @@
 // Droid RPS, in words, and the check of its shuffles.
 
-import type { Draw } from "../../api/fairness";
-import { Phase, type Weapon } from "../../gen/parlor/games/droid_rps/v1/droid_rps_pb";
+import type { Draw } from "parlor-client";
+import { Kind, Phase, type Weapon } from "parlor-client/games/droid_rps";
 import { counted } from "../../ui/words";
 import type { GameUi } from "../game";
 import { headline } from "./arena";
@@ -65,6 +65,13 @@ export const droidRpsUi: GameUi = {
     if (encounter) return `picked a weapon. The attacker's ${headline(encounter)}`;
     // The move itself is secret, so the phase has to tell which it was.
     return viewOf(view)?.phase === Phase.SHOOTOUT ? "picked a weapon" : "set up camp";
+  },
+  narrateEnd(envelope, places, name) {
+    const loser = places.indexOf(2);
+    if (loser < 0) return "There were 100 steps in a row without a fight.";
+    const has = (kind: Kind) => viewOf(envelope)?.pieces.some((piece) => piece.seat === loser && piece.kind === kind);
+    if (!has(Kind.FLAG)) return `The flag of ${name(loser)} was taken.`;
+    return `${name(loser)} has no droid ${has(Kind.DROID) ? "that can move" : "left"}.`;
   },
   duration: (moved) => (encounterOf(moved) ? 1800 : actionOf(moved.move)?.case === "step" ? 550 : 200),
   standing(envelope, seat) {

@@ -1,6 +1,6 @@
 // Where squares lie on the screen, and what things are called.
 
-import { type Square, Weapon } from "../../gen/parlor/games/droid_rps/v1/droid_rps_pb";
+import { type Square, Weapon } from "parlor-client/games/droid_rps";
 import type { Point } from "../travel";
 
 /** Optional, like every message field in the stubs. */

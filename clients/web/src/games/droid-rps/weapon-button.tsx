@@ -1,6 +1,6 @@
 // A button that shows a weapon.
 
-import type { Weapon } from "../../gen/parlor/games/droid_rps/v1/droid_rps_pb";
+import type { Weapon } from "parlor-client/games/droid_rps";
 import { WeaponArt } from "./art";
 import { weaponName } from "./squares";
 

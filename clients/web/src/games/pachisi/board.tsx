@@ -1,7 +1,7 @@
 // The Pachisi board, turned so that the viewer's yard is at the bottom left.
 
-import { useState } from "preact/hooks";
-import type { Landing, View } from "../../gen/parlor/games/pachisi/v1/pachisi_pb";
+import { useRef, useState } from "preact/hooks";
+import type { Landing, View } from "parlor-client/games/pachisi";
 import { counted } from "../../ui/words";
 import type { BoardProps, LastMove } from "../game";
 import { Controls, Spot, Stage } from "../stage";
@@ -9,7 +9,7 @@ import { type Journey, type Point, translate, Travel } from "../travel";
 import { Cross, Die, Pawn } from "./art";
 import { useDrag } from "./drag";
 import { ARM_LENGTH, CELL, FOUR, nameOf, pointOf } from "./layout";
-import { actionOf, effectOf, viewOf } from "./messages";
+import { actionOf, effectOf, passesTurn, TRIES, viewOf } from "./messages";
 
 export const HOP_MS = 110;
 
@@ -24,6 +24,8 @@ interface Piece {
 export function Board({ view: envelope, legalMoves, seatsToMove, yourSeat, last, name, play }: BoardProps) {
   // A piece that was dropped on its landing waits there for the server's answer, and has no way left to go.
   const [drop, setDrop] = useState<{ after: number; origin: Piece; target: Point } | undefined>(undefined);
+  // What became of the player's last roll stays up while the others play.
+  const ownRoll = useRef("");
   const view = viewOf(envelope);
   if (!view) return null;
 
@@ -49,6 +51,10 @@ export function Board({ view: envelope, legalMoves, seatsToMove, yourSeat, last,
   const dropped = drop !== undefined && last?.sequence === drop.after + 1;
   const thrown = effectOf(last?.moved)?.die ?? 0;
   const face = view.die || thrown;
+  if (last && last.moved.seat === yourSeat) {
+    const passed = passesTurn(last.moved, view) ? ", so your turn passes" : "";
+    ownRoll.current = thrown && !view.die ? `You rolled ${thrown} and cannot move${passed}.` : "";
+  }
 
   return (
     <Stage>
@@ -106,19 +112,20 @@ export function Board({ view: envelope, legalMoves, seatsToMove, yourSeat, last,
           );
         })}
       </svg>
-      <Controls prompt={promptFor(view, Boolean(roll), choices.length > 0)}>
+      <Controls prompt={promptFor(view, Boolean(roll), choices.length > 0, ownRoll.current)}>
         {roll && (
           <button type="button" class="primary wide" data-next onClick={() => play(roll)}>
             Dice
           </button>
         )}
-        {!roll && !decline && yourSeat !== undefined && seatsToMove.length > 0 && (
+        {/* It keeps its place, so that "Do not hit" never turns up there. */}
+        {!roll && yourSeat !== undefined && seatsToMove.length > 0 && (
           <button key="idle" type="button" class="primary wide" disabled>
             Dice
           </button>
         )}
         {decline && (
-          <button type="button" onClick={() => play(decline)}>
+          <button key="decline" type="button" class="aside" onClick={() => play(decline)}>
             Do not hit
           </button>
         )}
@@ -178,7 +185,8 @@ function labelOf({ origin, target, hit }: Landing, name: BoardProps["name"]): st
   return `Move from ${nameOf(origin)} to ${nameOf(target)}${hit ? `, hitting ${name(hit.seat)}` : ""}`;
 }
 
-function promptFor({ die, triesLeft }: View, mayRoll: boolean, mayMove: boolean): string {
-  if (mayRoll) return `Roll the die: ${counted(triesLeft, "try", "tries")} left.`;
-  return mayMove ? `You rolled ${die}. Pick or drag a piece.` : "";
+function promptFor({ die, triesLeft }: View, mayRoll: boolean, mayMove: boolean, ownRoll: string): string {
+  if (mayRoll)
+    return `${triesLeft < TRIES && ownRoll ? ownRoll : "Roll the die."} ${counted(triesLeft, "try", "tries")} left.`;
+  return mayMove ? `You rolled ${die}. Pick or drag a piece.` : ownRoll;
 }

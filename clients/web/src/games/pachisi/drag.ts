@@ -2,10 +2,7 @@
 
 import type { TargetedPointerEvent } from "preact";
 import { useRef, useState } from "preact/hooks";
-import type { Point } from "../travel";
-
-/** A press that strays less than this many pixels is a click. */
-const SLOP = 8;
+import { type Point, SLOP } from "../travel";
 
 type Pointing = TargetedPointerEvent<SVGGElement>;
 

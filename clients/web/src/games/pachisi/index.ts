@@ -1,10 +1,11 @@
 // Pachisi, in words, and the check of its dice.
 
+import { ordinal } from "../../ui/words";
 import type { GameUi } from "../game";
 import { Cover } from "./art";
 import { Board, HOP_MS } from "./board";
 import { nameOf, RING_LENGTH } from "./layout";
-import { actionOf, effectOf, viewOf } from "./messages";
+import { actionOf, effectOf, passesTurn, viewOf } from "./messages";
 
 export const pachisiUi: GameUi = {
   blurb: "Race four pieces round the cross, and send the others home on the way.",
@@ -43,10 +44,17 @@ export const pachisiUi: GameUi = {
   narrate(moved, view, name) {
     const [action, effect] = [actionOf(moved.move), effectOf(moved)];
     if (action?.case === "declineHit" || !effect) return "chose not to hit";
+    if (passesTurn(moved, viewOf(view))) return `rolled ${effect.die}, and could not move, so the turn passes`;
     if (effect.die) return `rolled ${effect.die}${viewOf(view)?.die === 0 ? ", and could not move" : ""}`;
     const entered = action?.case === "advance" && action.value.origin === 0;
     const went = entered ? "brought a piece in" : `moved to ${nameOf(effect.target)}`;
+    const place = viewOf(view)?.teams[moved.seat]?.place;
+    if (place) return `${went}, and finished ${ordinal(place)}`;
     return effect.hit ? `${went}, and hit ${name(effect.hit.seat)}` : went;
+  },
+  finish(view, seat) {
+    const place = viewOf(view)?.teams[seat]?.place;
+    return place ? { place, text: `You finished ${ordinal(place)}.` } : undefined;
   },
   duration(moved) {
     const [action, effect] = [actionOf(moved.move), effectOf(moved)];

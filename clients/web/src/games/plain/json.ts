@@ -1,7 +1,7 @@
 // The JSON values of a studio's own game. Objects are read only through `Object.entries`, so no key is special.
 
 import { create } from "@bufbuild/protobuf";
-import { type GameEffect, type GameOptions, type GameView, type Move, MoveSchema } from "../../api/proto";
+import { type GameEffect, type GameOptions, type GameView, type Move, MoveSchema } from "parlor-client";
 
 export type Scalar = null | boolean | number | string;
 export type Json = Scalar | Json[] | JsonObject;

@@ -1,7 +1,7 @@
 // Spells a built-in game's protobuf messages, field by field.
 
 import { type JsonValue, toJson } from "@bufbuild/protobuf";
-import { type GameView, GameViewSchema, type Move, MoveSchema } from "../../api/proto";
+import { type GameView, GameViewSchema, type Move, MoveSchema } from "parlor-client";
 
 const AS_WRITTEN = { useProtoFieldName: true, alwaysEmitImplicit: true };
 

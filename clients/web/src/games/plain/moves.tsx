@@ -1,7 +1,7 @@
 // A button for each legal move, and a filter where there are many.
 
 import { useMemo, useState } from "preact/hooks";
-import type { Move } from "../../api/proto";
+import type { Move } from "parlor-client";
 import { jsonOf } from "./json";
 import { isRed } from "./layout";
 import { moveFields } from "./messages";
@@ -65,11 +65,10 @@ function Label({ text }: { text: string }) {
 interface MovesProps {
   moves: Move[];
   names: string[];
-  disabled: boolean;
   play: (move: Move) => void;
 }
 
-export function Moves({ moves, names, disabled, play }: MovesProps) {
+export function Moves({ moves, names, play }: MovesProps) {
   const [filter, setFilter] = useState("");
   const choices = useMemo(() => labelled(moves, names), [moves]);
   const many = choices.length > MOST_WITHOUT_FILTER;
@@ -98,8 +97,6 @@ export function Moves({ moves, names, disabled, play }: MovesProps) {
             type="button"
             title={label.length > LONGEST_LABEL ? label : undefined}
             data-spot
-            disabled={disabled}
-            onKeyDown={(event) => event.repeat && event.key === "Enter" && event.preventDefault()}
             onClick={() => play(move)}
           >
             <Label text={cut(label, LONGEST_LABEL)} />

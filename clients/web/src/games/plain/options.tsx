@@ -1,6 +1,6 @@
 // The options of a studio's own game: fields made from their defaults, and a table's options as they were set.
 
-import type { Game, GameOptions } from "../../api/proto";
+import type { Game, GameOptions } from "parlor-client";
 import { Choice, Field } from "../../ui/fields";
 import { isScalar, type Json, jsonOf, optionsIn, parse } from "./json";
 import { typedValue } from "./typing";

@@ -1,7 +1,7 @@
 // A field for a move that the list does not offer, such as a bid or a word.
 
 import { useId, useMemo, useState } from "preact/hooks";
-import type { Move } from "../../api/proto";
+import type { Move } from "parlor-client";
 import { Form } from "../../ui/action";
 import { jsonMove, jsonOf } from "./json";
 import { typedMove } from "./typing";
