@@ -112,7 +112,7 @@ test("an account is found, edited, banned, let back in and erased, and the audit
   await inspect();
   await button(page, "Erase").click();
   await confirm(page, "Erase for good");
-  await assert.rejects(inspect(), /not_found/);
+  await assert.rejects(inspect(), { reason: "PLAYER_NOT_FOUND" });
 
   await page.getByRole("link", { name: "Audit log" }).click();
   await rows(page, "Audit log").first().waitFor();

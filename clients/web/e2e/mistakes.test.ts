@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { type Client, Listing } from "parlor-client";
 import { Weapon } from "parlor-client/games/droid_rps";
 import { befriend, openBackend, openTable } from "./backend";
-import { button, callsOf, centreOf, focused, gameCard, nextTurn, pieces, playBot, spots } from "./player";
+import { button, callsOf, centreOf, focused, gameCard, nextTurn, pieces, playBot, rested, spots } from "./player";
 import { openSite, PHONE } from "./site";
 
 type DroidMove = Extract<NonNullable<Parameters<Client["submitMove"]>[1]["game"]>, { case: "droidRps" }>["value"];
@@ -36,7 +36,7 @@ test("neither a second tap nor a held key picks for a shootout's next round", as
   const sent = callsOf(page, "SubmitMove");
   const ties = page.getByRole("list", { name: "What happened" }).getByText("rock meets rock");
   await page.clock.install();
-  await button(page, "rock").click({ trial: true });
+  await rested(page);
   await page.clock.pauseAt(await page.evaluate(() => Date.now() + 10_000));
   await button(page, "rock").click();
   await ties.waitFor();
@@ -44,15 +44,15 @@ test("neither a second tap nor a held key picks for a shootout's next round", as
   await page.clock.resume();
 
   await boPicksRock();
-  await button(page, "rock").click({ trial: true });
+  await rested(page);
   await button(page, "rock").focus();
   await page.keyboard.down("Enter");
   await ties.nth(1).waitFor();
-  await button(page, "rock").click({ trial: true });
+  await rested(page);
   assert.equal(await focused(page), "rock");
   await page.keyboard.down("Enter");
   await page.keyboard.up("Enter");
-  await button(page, "rock").click({ trial: true });
+  await rested(page);
   assert.equal(sent.length, 2);
 });
 

@@ -6,7 +6,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
 import { openStudio } from "./own-games";
-import { acceptLink, button, gameCard, newGame, nextTurn, play, resign, spots } from "./player";
+import { acceptLink, button, gameCard, newGame, nextTurn, play, resign, rested, spots } from "./player";
 import { BINARY } from "../../typescript/test/server";
 
 async function start(page: Page, title: string, how = "Play"): Promise<void> {
@@ -125,7 +125,7 @@ test("a move is found among thousands, and a double tap makes only one", async (
 
   await page.clock.install();
   await start(page, "FEW");
-  await button(page, "take 1").click({ trial: true });
+  await rested(page);
   await page.clock.pauseAt(await page.evaluate(() => Date.now() + 10_000));
   await button(page, "take 1").click();
   await row(page, "moves").getByText("1").waitFor();

@@ -150,3 +150,8 @@ export async function pieces(page: Page): Promise<string[]> {
   const labels = await page.locator('.board [role="img"]').evaluateAll((all) => all.map((one) => one.ariaLabel ?? ""));
   return labels.sort();
 }
+
+/** Waits until the board has shown its question for long enough to take an answer. */
+export async function rested(page: Page): Promise<void> {
+  await page.locator('.table[aria-busy="false"] [aria-disabled="false"] [data-spot]').first().waitFor();
+}

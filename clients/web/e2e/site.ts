@@ -80,7 +80,8 @@ export async function openSite(test: TestContext, flags = ["--rate-limits", "off
       if (message.type() === "error" && !cutOff) faults.push(message.text());
     });
     if (!paced) await context.addInitScript(`if (location.host) localStorage.setItem("parlor.tempo", "0")`);
-    await context.addInitScript(`if (location.host) localStorage.setItem("parlor.doubleTapMs", "${doubleTapMs}")`);
+    const guard = `localStorage.setItem("parlor.doubleTapMs", "${doubleTapMs}")`;
+    if (!url.startsWith(server.adminUrl)) await context.addInitScript(`if (location.host) ${guard}`);
     if (process.env.BUNDLE_FROM_DISK) {
       await context.route(/\/(app|console)\.(js|css)$/, (route) =>
         route.fulfill({ path: `../../crates/server/web-bundle${new URL(route.request().url()).pathname}` }),

@@ -41,6 +41,12 @@ pub fn run(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<
     }
 }
 
+/// A number with its noun.
+pub fn counted(count: impl TryInto<u64>, thing: &str, things: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{count} {}", if count == 1 { thing } else { things })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

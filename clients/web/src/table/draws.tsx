@@ -38,12 +38,14 @@ export function DrawOffers({ match }: { match: Match }) {
   const decline = () => matches.declineDraw(about(match));
   return (
     <Unhurried question={drawOffers.join()}>
-      <div class="note">
+      <div class="note draw-offer">
         <p>{agreed ? "You offer a draw." : `${names} ${drawOffers.length > 1 ? "offer" : "offers"} a draw.`}</p>
         {agreed && <Action run={decline}>Withdraw</Action>}
         {!agreed && mayDraw(match) && (
           <>
-            <Action run={() => matches.offerDraw(about(match))}>Accept the draw</Action>
+            <Action run={() => matches.offerDraw(about(match))} label="Accept the draw">
+              Accept
+            </Action>
             <Action run={decline}>Decline</Action>
           </>
         )}

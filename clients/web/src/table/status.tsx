@@ -1,4 +1,4 @@
-// How a live table stands for its viewer: a few words above the board, and what takes a sentence below it.
+// How a live table stands for its viewer: in a few words, and in notes where it takes a sentence.
 
 import { isOver, isYourTurn, type Match, MatchState } from "parlor-client";
 import { uiFor } from "../games";
@@ -6,7 +6,6 @@ import type { Finish } from "../games/game";
 import { seatName } from "../ui/seat";
 import { people } from "../ui/words";
 import { Clock } from "./clock";
-import { DrawOffers } from "./draws";
 import type { LiveMatch } from "./live";
 import { verdict } from "./story";
 
@@ -48,7 +47,7 @@ function lostSeat(match: Match, timedOut: boolean): string {
     : how;
 }
 
-/** They go below the board, so that it does not move under a finger when one appears. */
+/** Each comes while the viewer has no move to make, so it may push the board down. */
 export function Notes({ match, live }: Props) {
   const finish = ownFinish(match);
   const notes = [
@@ -66,7 +65,6 @@ export function Notes({ match, live }: Props) {
             </p>
           ),
       )}
-      <DrawOffers match={match} />
     </div>
   );
 }

@@ -16,6 +16,7 @@ import { useAftermath } from "./aftermath";
 import { Afterwards } from "./afterwards";
 import { Chat } from "./chat";
 import { draftOf } from "./drafts";
+import { DrawOffers } from "./draws";
 import { Absent, Heading, Story } from "./frame";
 import { LiveMatch } from "./live";
 import { SeatActions } from "./seat-actions";
@@ -38,12 +39,13 @@ export function Table({ ticket, watching, plain }: { ticket: Ticket; watching: b
   return (
     <div class="table" data-sequence={match.sequence} aria-busy={live.moving.value}>
       <Heading match={match} />
+      <DrawOffers match={match} />
       <section class="felt" aria-label="Table">
         <Status match={match} live={live} />
+        <Notes match={match} live={live} />
         {isOver(match) && <Afterwards match={match} ticket={ticket} />}
         {match.state === MatchState.WAITING && <WaitingRoom match={match} ticket={ticket} watching={watching} />}
         <LiveBoard match={match} live={live} plain={plain} />
-        <Notes match={match} live={live} />
       </section>
       <Seats
         match={match}

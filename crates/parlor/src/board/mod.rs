@@ -16,7 +16,7 @@ use parlor_proto::v1::{GameView, Match, Move, Moved};
 pub use story::{name, narrate, result};
 
 use crate::json::Json;
-use crate::terminal::window;
+use crate::terminal::{counted, window};
 
 const MARKS: [char; 16] = ['●', '▲', '■', '◆', '○', '△', '□', '◇', '▼', '▽', '◐', '◑', '◢', '◣', '◤', '◥'];
 const COLOURS: [Color; 6] = [Color::Red, Color::Cyan, Color::Yellow, Color::Green, Color::Magenta, Color::Blue];
@@ -116,9 +116,4 @@ fn paint(seat: u32, text: impl Display) -> String {
 
 fn faint(text: impl Display) -> String {
     style(text).dim().to_string()
-}
-
-fn counted(count: impl TryInto<u32>, thing: &str, things: &str) -> String {
-    let count = count.try_into().unwrap_or(u32::MAX);
-    format!("{count} {}", if count == 1 { thing } else { things })
 }

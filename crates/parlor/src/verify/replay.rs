@@ -10,7 +10,7 @@ use parlor_proto::v1::{self, EndReason, Event, ExportMatchResponse, Fairness, Ma
 
 use super::difference::{same, same_value};
 use super::play::Play;
-use crate::terminal::plain;
+use crate::terminal::{counted, plain};
 
 const LONGEST_ENTROPY: usize = 32;
 
@@ -26,7 +26,7 @@ pub struct Checked {
 impl fmt::Display for Checked {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { title, moves, draws, outcome, .. } = self;
-        write!(formatter, "{title}, {moves} moves and {draws} draws, ")?;
+        write!(formatter, "{title}, {} and {}, ", counted(*moves, "move", "moves"), counted(*draws, "draw", "draws"))?;
         match outcome.reason() {
             EndReason::Abandoned => write!(formatter, "abandoned"),
             EndReason::MoveLimit => write!(formatter, "stopped at the move limit"),

@@ -48,7 +48,7 @@ async fn a_match_is_replayed_with_the_file_that_has_its_hash() {
     let command = [&command[..], &[games.path().to_str().unwrap()]].concat();
     run(&command).await.fails_with(version);
     std::fs::write(games.path().join("older.js"), AUCTION).unwrap();
-    assert!(run(&command).await.succeeds().contains("2 moves and 1 draws, places [2, 1], scores [0.1, 20]"));
+    assert!(run(&command).await.succeeds().contains("2 moves and 1 draw, places [2, 1], scores [0.1, 20]"));
 }
 
 /// Reorders keys, adds spaces, and spells a number another way.

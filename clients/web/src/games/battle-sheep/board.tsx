@@ -6,7 +6,7 @@ import type { BoardProps } from "../game";
 import { Controls, Spot, Stage, useDraft } from "../stage";
 import { translate } from "../travel";
 import { Field, type PhaseProps } from "./field";
-import { centreOf, distance, nameOf, outline, type Place, same, shifted } from "./hexes";
+import { centreOf, distance, middleOf, nameOf, outline, type Place, same, shifted } from "./hexes";
 import { actionOf, viewOf } from "./messages";
 import { Splitting } from "./splitting";
 
@@ -33,8 +33,8 @@ function Tiling(props: PhaseProps) {
     const mean = (axis: "x" | "y") => centres.reduce((sum, centre) => sum + centre[axis], 0) / centres.length;
     return { move, anchor, centres, middle: { x: mean("x"), y: mean("y") } };
   });
-  // There is always a preview, so that the player sees how the tile lies.
-  const away = ({ anchor }: { anchor: Place }) => (preview ? distance(anchor, preview) : 0);
+  // There is always a preview, so that the player sees how the tile lies. At first it is close to the middle.
+  const away = ({ anchor }: { anchor: Place }) => distance(anchor, preview ?? middleOf(view.pasture));
   const shown = [...places].sort((one, other) => away(one) - away(other))[0];
 
   return (

@@ -18,6 +18,12 @@ export function distance(one: Place, other: Place): number {
   return Math.hypot(to.x - from.x, to.y - from.y);
 }
 
+/** It may lie between hexes. */
+export function middleOf(hexes: Place[]): Place {
+  const mean = (axis: "q" | "r") => hexes.reduce((sum, hex) => sum + (hex?.[axis] ?? 0) / hexes.length, 0);
+  return { q: mean("q"), r: mean("r") };
+}
+
 export function shifted(hex: Place, by: Place): Place {
   return hex && by && { q: hex.q + by.q, r: hex.r + by.r };
 }

@@ -100,13 +100,14 @@ export function Deploying(props: PhaseProps) {
         })}
       </Arena>
       <Controls prompt={camp.length > 0 ? prompt : ""}>
-        {inHand?.weapon &&
+        {/* Every button keeps its place, so that "Start" never slides under a finger that shuffles. */}
+        {camp.length > 0 &&
           WEAPONS.map((one) => (
             <WeaponButton
               key={one}
               weapon={one}
               left={left(one)}
-              pressed={one === inHand.weapon}
+              pressed={one === inHand?.weapon}
               onClick={() => prefer(one)}
             />
           ))}
