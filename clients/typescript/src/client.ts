@@ -71,7 +71,11 @@ export class Client {
   }
 
   /** Plays the caller's seat, asking `choose` at each decision. Returns the match once it is over. */
-  async play(ticket: Ticket, choose: (match: Match) => Move | Promise<Move>, options: StreamOptions = {}): Promise<Match> {
+  async play(
+    ticket: Ticket,
+    choose: (match: Match) => Move | Promise<Move>,
+    options: StreamOptions = {},
+  ): Promise<Match> {
     let last: Match | undefined;
     // Until the stream has reached the last move, it may still show the decision that this answered.
     let awaited = 0;

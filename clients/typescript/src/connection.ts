@@ -1,11 +1,6 @@
 // The transport under every service client. It adds the token, renews it, retries, and fails with a `ParlorError`.
 
-import type {
-  DescMessage,
-  DescMethodStreaming,
-  DescMethodUnary,
-  MessageInitShape,
-} from "@bufbuild/protobuf";
+import type { DescMessage, DescMethodStreaming, DescMethodUnary, MessageInitShape } from "@bufbuild/protobuf";
 import type { ContextValues, StreamResponse, Transport, UnaryResponse } from "@connectrpc/connect";
 import { createGrpcWebTransport } from "@connectrpc/connect-web";
 import { ParlorError, refusedFor } from "./errors.js";
@@ -85,7 +80,8 @@ export class Connection implements Transport {
     // An attempt with a renewed token would find the iterator used up.
     const requests: MessageInitShape<I>[] = [];
     for await (const request of input) requests.push(request);
-    const send = (headers: Headers) => this.transport.stream(method, signal, timeoutMs, headers, each(requests), context);
+    const send = (headers: Headers) =>
+      this.transport.stream(method, signal, timeoutMs, headers, each(requests), context);
     const response = await this.authorized(method.name, signal, header, send);
     return { ...response, message: this.reading(method.name, signal, response.message) };
   }

@@ -79,7 +79,10 @@ export class Streams {
     const events: Event[] = [];
     if (after >= until) return events;
     const open = (call: CallOptions) =>
-      this.matches.streamEvents({ matchId, inviteCode, afterSequence: after + events.length, omitLegalMoves: true }, call);
+      this.matches.streamEvents(
+        { matchId, inviteCode, afterSequence: after + events.length, omitLegalMoves: true },
+        call,
+      );
     for await (const { item } of resuming(this.connection, open, {})) {
       if (item.case === "event") events.push(item.value);
       if (after + events.length >= until) break;

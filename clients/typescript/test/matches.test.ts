@@ -4,7 +4,16 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { Client, drawsOf, isYourTurn, jsonMove, jsonOptions, jsonValue, MatchState, seedFitsCommitment } from "parlor-client";
+import {
+  Client,
+  drawsOf,
+  isYourTurn,
+  jsonMove,
+  jsonOptions,
+  jsonValue,
+  MatchState,
+  seedFitsCommitment,
+} from "parlor-client";
 import { Phase } from "parlor-client/games/droid_rps";
 import { BINARY } from "./server.js";
 import { againstBot, anyMove, lossy, serve } from "./setup.js";
@@ -58,7 +67,10 @@ test("a stream brings each event once through a crash, and the dice can be check
   assert.equal(ended.fairness.entropies[0].length, 16);
   const draw = drawsOf(ended.fairness);
   for (const { die } of view.value.openingRolls) assert.equal(die, draw(6) + 1);
-  assert.deepEqual((await client.history({ matchId: from.id }, 1, 3)).map(({ sequence }) => sequence), [2, 3]);
+  assert.deepEqual(
+    (await client.history({ matchId: from.id }, 1, 3)).map(({ sequence }) => sequence),
+    [2, 3],
+  );
 });
 
 test("when the server loses the newest events, a new snapshot comes", async (t) => {

@@ -13,7 +13,10 @@ test("a call whose answer is lost happens once", async (t) => {
   const match = await againstBot(client);
   assert.equal((await client.submitMove(match, anyMove(match))).sequence, match.sequence + 1);
   await client.matches.sendChat({ matchId: match.id, text: "hello" });
-  assert.deepEqual(sent.slice(1), methods.flatMap((method) => [method, method]));
+  assert.deepEqual(
+    sent.slice(1),
+    methods.flatMap((method) => [method, method]),
+  );
   assert.equal((await client.matches.listMatches({ listing: Listing.MINE })).matches.length, 1);
   assert.equal((await client.matches.listChat({ matchId: match.id })).messages.length, 1);
 });

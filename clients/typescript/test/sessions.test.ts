@@ -62,5 +62,7 @@ test("a backend issues a session, which a client resumes or uses as a bare token
   const { session } = await admin.issueSession({ playerId: player?.id });
   assert.equal((await new Client(server.url).session.resume(session?.refreshToken ?? "")).displayName, "Ada");
   assert.equal((await new Client(server.url, { token: () => session?.accessToken }).session.profile()).id, player?.id);
-  await assert.rejects(createAdminClient(server.adminUrl, { key: "wrong" }).getOverview({}), { reason: "TOKEN_INVALID" });
+  await assert.rejects(createAdminClient(server.adminUrl, { key: "wrong" }).getOverview({}), {
+    reason: "TOKEN_INVALID",
+  });
 });

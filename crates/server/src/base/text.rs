@@ -65,7 +65,7 @@ pub(crate) fn check_map<'a>(
     }
     for (key, value) in entries {
         if key.is_empty() {
-            return Err(Refusal::bad_field(field, format!("has an empty key; give each entry a name")));
+            return Err(Refusal::bad_field(field, "has an empty key; give each entry a name"));
         }
         check_line(&format!("a key of {field}"), key, MAX_KEY_BYTES)
             .and_then(|()| check_line(&format!("a value of {field}"), value, MAX_VALUE_BYTES))
