@@ -76,7 +76,8 @@ test("Battle Sheep says why it ended, and what broke the tie", async (t) => {
     const summary = await (await visitAs(ada, `/match/${id}`)).locator(".summary").innerText();
     assert.match(summary, /^(Only (Ada|Bo) could still split|Nobody could split)/);
     const tie = `Ada and Bo hold ${one.hexesHeld} hexes each, so the largest herd decides: ${one.largestHerd} to ${other.largestHerd}.`;
-    return assert.ok(summary.endsWith(tie), summary);
+    assert.ok(summary.endsWith(tie), summary);
+    return;
   }
 });
 
