@@ -2,14 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-
-export interface Point {
-  x: number;
-  y: number;
-}
-
-/** A press that strays less than this many pixels is a click. */
-export const SLOP = 8;
+import type { Point } from "./points";
 
 export function translate({ x, y }: Point): string {
   return `translate(${x} ${y})`;

@@ -2,7 +2,7 @@
 
 import type { ComponentChildren, TargetedFocusEvent, TargetedPointerEvent, TargetedWheelEvent } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { type Point, SLOP } from "./travel";
+import { distance, middleOf, onBoard, type Point, SLOP } from "./points";
 
 const [STEP, LARGEST] = [1.6, 1.6 ** 3];
 const CENTRE = { x: 0, y: 0 };
@@ -14,19 +14,6 @@ interface Props {
   width: number;
   height: number;
   children: ComponentChildren;
-}
-
-function onBoard(board: SVGSVGElement, { x, y }: Point): Point {
-  return new DOMPoint(x, y).matrixTransform(board.getScreenCTM()?.inverse());
-}
-
-function middleOf(points: Point[]): Point {
-  const mean = (axis: "x" | "y") => points.reduce((sum, point) => sum + point[axis], 0) / points.length;
-  return { x: mean("x"), y: mean("y") };
-}
-
-function distance(one: Point, other: Point): number {
-  return Math.hypot(one.x - other.x, one.y - other.y);
 }
 
 export function ZoomingBoard({ class: className, label, width, height, children }: Props) {

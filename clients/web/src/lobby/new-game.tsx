@@ -116,26 +116,8 @@ export function NewGame({ game, onClose }: { game: Game; onClose: () => void }) 
         </div>
         {company && (
           <div class="pairs">
-            <Field label="Lowest rating">
-              <input
-                value={range.min}
-                onInput={(event) => setRange({ ...range, min: event.currentTarget.value })}
-                type="number"
-                min={0}
-                max={9999}
-                placeholder="Any"
-              />
-            </Field>
-            <Field label="Highest rating">
-              <input
-                value={range.max}
-                onInput={(event) => setRange({ ...range, max: event.currentTarget.value })}
-                type="number"
-                min={0}
-                max={9999}
-                placeholder="Any"
-              />
-            </Field>
+            <RatingField label="Lowest rating" value={range.min} onChange={(min) => setRange({ ...range, min })} />
+            <RatingField label="Highest rating" value={range.max} onChange={(max) => setRange({ ...range, max })} />
           </div>
         )}
         <Options gameId={game.id} chosen={chosen} onChange={setChosen} />
@@ -172,6 +154,21 @@ export function NewGame({ game, onClose }: { game: Game; onClose: () => void }) 
         </div>
       </Form>
     </Dialog>
+  );
+}
+
+function RatingField({ label, value, onChange }: { label: string; value: string; onChange: (typed: string) => void }) {
+  return (
+    <Field label={label}>
+      <input
+        type="number"
+        min={0}
+        max={9999}
+        placeholder="Any"
+        value={value}
+        onInput={(event) => onChange(event.currentTarget.value)}
+      />
+    </Field>
   );
 }
 

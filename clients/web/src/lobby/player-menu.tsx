@@ -7,7 +7,7 @@ import { Action } from "../ui/action";
 import { Dialog, FormDialog, Opener } from "../ui/dialog";
 import { Field } from "../ui/fields";
 import { tell } from "../ui/toast";
-import { addFriend, block, unblock, useBlocked, useFriends } from "./relations";
+import { addFriend, block, unblock, useRelations } from "./relations";
 
 interface MenuProps {
   playerId: string;
@@ -25,8 +25,8 @@ export function PlayerMenu(props: MenuProps) {
 
 function Menu({ playerId, name, matchId, children, close }: MenuProps & { close: () => void }) {
   const [reporting, setReporting] = useState(false);
-  const known = useFriends().items?.some(({ player }) => player?.id === playerId);
-  const blocked = useBlocked().items?.some(({ id }) => id === playerId);
+  const relation = useRelations()(playerId);
+  const blocked = relation === "blocked";
   const report = async (text: string) => {
     await players.reportPlayer({ playerId, matchId, text });
     tell("Your report is sent. Thank you.");
@@ -48,11 +48,11 @@ function Menu({ playerId, name, matchId, children, close }: MenuProps & { close:
   }
   return (
     <Dialog title={name} onClose={close}>
-      {known === undefined || blocked === undefined ? (
+      {relation === undefined ? (
         <p class="empty">Loading…</p>
       ) : (
         <div class="stack">
-          {!known && !blocked && <Action run={() => addFriend(playerId).then(close)}>Add as a friend</Action>}
+          {relation === "stranger" && <Action run={() => addFriend(playerId).then(close)}>Add as a friend</Action>}
           {children}
           <Action run={() => (blocked ? unblock : block)(playerId).then(close)}>{blocked ? "Unblock" : "Block"}</Action>
           <small>A blocked player’s chat, requests and invitations do not reach you. The player is not told.</small>

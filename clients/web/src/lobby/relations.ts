@@ -22,10 +22,14 @@ export function useBlocked(): Pages<Player> {
   return usePages(read, Infinity, [changes.blocks.value]);
 }
 
-/** Gives a test of whether a player can be asked to be a friend. It fails for all until the lists are in. */
-export function useStrangers(): (playerId: string) => boolean {
+/** Tells how the player stands with another: `known` is a friend, or a request. Undefined until the lists are in. */
+export function useRelations(): (playerId: string) => "blocked" | "known" | "stranger" | undefined {
   const [friends, blocked] = [useFriends().items, useBlocked().items];
-  return (id) => Boolean(friends?.every(({ player }) => player?.id !== id) && blocked?.every((one) => one.id !== id));
+  return (id) => {
+    if (!friends || !blocked) return undefined;
+    if (blocked.some((one) => one.id === id)) return "blocked";
+    return friends.some(({ player }) => player?.id === id) ? "known" : "stranger";
+  };
 }
 
 export async function addFriend(playerId: string): Promise<void> {

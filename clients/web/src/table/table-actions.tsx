@@ -3,7 +3,7 @@
 import { isOver, type Match, MatchState, OnTimeout } from "parlor-client";
 import { matches } from "../api/clients";
 import { endSearch } from "../api/searches";
-import { addFriend, useStrangers } from "../lobby/relations";
+import { addFriend, useRelations } from "../lobby/relations";
 import { Action } from "../ui/action";
 import { Dialog, FormDialog, Opener } from "../ui/dialog";
 import { Select } from "../ui/fields";
@@ -49,7 +49,7 @@ export function TableActions({ match }: { match: Match }) {
       {own && <Opener text="Share" dialog={share} />}
       <OfferDraw match={match} />
       {own && match.state === MatchState.WAITING && <Action run={leave}>Leave the table</Action>}
-      {own && running && !own.forfeited && !ownFinish(match) && (
+      {own && running && !ownFinish(match) && (
         <>
           <Confirmed
             verb="Resign"
@@ -85,9 +85,10 @@ function Confirmed({ verb, warning, run }: { verb: string; warning: string; run:
 
 /** Guests have no username to be found by, so the table is where they make friends. A deleted player has no name. */
 function Befriend({ match }: { match: Match }) {
-  const isStranger = useStrangers();
+  const relationTo = useRelations();
   const strangers = match.seats.filter(
-    ({ playerId, displayName }, seat) => playerId && displayName && seat !== match.yourSeat && isStranger(playerId),
+    ({ playerId, displayName }, seat) =>
+      playerId && displayName && seat !== match.yourSeat && relationTo(playerId) === "stranger",
   );
   return strangers.map(({ playerId, displayName }) => (
     <Action key={playerId} run={() => addFriend(playerId)}>

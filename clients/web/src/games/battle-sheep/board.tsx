@@ -3,10 +3,11 @@
 import { useState } from "preact/hooks";
 import { Phase } from "parlor-client/games/battle_sheep";
 import type { BoardProps } from "../game";
+import { distance, middleOf } from "../points";
 import { Controls, Spot, Stage, useDraft } from "../stage";
 import { translate } from "../travel";
 import { Field, type PhaseProps } from "./field";
-import { centreOf, distance, middleOf, nameOf, outline, type Place, same, shifted } from "./hexes";
+import { centreOf, nameOf, outline, type Place, same, shifted } from "./hexes";
 import { actionOf, viewOf } from "./messages";
 import { Splitting } from "./splitting";
 
@@ -30,11 +31,11 @@ function Tiling(props: PhaseProps) {
     if (action?.case !== "layTile" || action.value.orientation !== shape?.orientation) return [];
     const { anchor } = action.value;
     const centres = shape.offsets.map((offset) => centreOf(shifted(anchor, offset)));
-    const mean = (axis: "x" | "y") => centres.reduce((sum, centre) => sum + centre[axis], 0) / centres.length;
-    return { move, anchor, centres, middle: { x: mean("x"), y: mean("y") } };
+    return { move, anchor, centres, middle: middleOf(centres) };
   });
   // There is always a preview, so that the player sees how the tile lies. At first it is close to the middle.
-  const away = ({ anchor }: { anchor: Place }) => distance(anchor, preview ?? middleOf(view.pasture));
+  const aim = preview ? centreOf(preview) : middleOf(view.pasture.map(centreOf));
+  const away = ({ anchor }: { anchor: Place }) => distance(centreOf(anchor), aim);
   const shown = [...places].sort((one, other) => away(one) - away(other))[0];
 
   return (

@@ -1,6 +1,6 @@
 // Where hexes lie on the screen.
 
-import type { Point } from "../travel";
+import type { Point } from "../points";
 
 /** Optional, like every message field in the stubs. */
 export type Place = { q: number; r: number } | undefined;
@@ -11,17 +11,6 @@ const WIDTH = Math.sqrt(3) * RADIUS;
 export function centreOf(hex: Place): Point {
   const { q = 0, r = 0 } = hex ?? {};
   return { x: WIDTH * (q + r / 2), y: 1.5 * RADIUS * r };
-}
-
-export function distance(one: Place, other: Place): number {
-  const [from, to] = [centreOf(one), centreOf(other)];
-  return Math.hypot(to.x - from.x, to.y - from.y);
-}
-
-/** It may lie between hexes. */
-export function middleOf(hexes: Place[]): Place {
-  const mean = (axis: "q" | "r") => hexes.reduce((sum, hex) => sum + (hex?.[axis] ?? 0) / hexes.length, 0);
-  return { q: mean("q"), r: mean("r") };
 }
 
 export function shifted(hex: Place, by: Place): Place {

@@ -1,7 +1,7 @@
 // Where squares lie on the screen, and what things are called.
 
 import { type Square, Weapon } from "parlor-client/games/droid_rps";
-import type { Point } from "../travel";
+import type { Point } from "../points";
 
 /** Optional, like every message field in the stubs. */
 export type Place = Pick<Square, "column" | "row"> | undefined;

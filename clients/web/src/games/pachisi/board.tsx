@@ -4,8 +4,9 @@ import { useRef, useState } from "preact/hooks";
 import type { Landing, View } from "parlor-client/games/pachisi";
 import { counted } from "../../ui/words";
 import type { BoardProps, LastMove } from "../game";
+import { distance, type Point } from "../points";
 import { Controls, Spot, Stage } from "../stage";
-import { type Journey, type Point, translate, Travel } from "../travel";
+import { type Journey, translate, Travel } from "../travel";
 import { Cross, Die, Pawn } from "./art";
 import { useDrag } from "./drag";
 import { ARM_LENGTH, CELL, FOUR, nameOf, pointOf } from "./layout";
@@ -136,8 +137,8 @@ export function Board({ view: envelope, legalMoves, seatsToMove, yourSeat, last,
 
 function Movable(props: { piece: Piece; target: Point; label: string; onMove: (byDrag: boolean) => void }) {
   const { piece, target, label, onMove } = props;
-  const drag = useDrag(({ x, y }) => {
-    if (Math.hypot(x - target.x, y - target.y) < CELL * 0.8) onMove(true);
+  const drag = useDrag((at) => {
+    if (distance(at, target) < CELL * 0.8) onMove(true);
   });
   return (
     <>

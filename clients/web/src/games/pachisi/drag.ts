@@ -2,13 +2,9 @@
 
 import type { TargetedPointerEvent } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { type Point, SLOP } from "../travel";
+import { distance, onBoard, type Point, SLOP } from "../points";
 
 type Pointing = TargetedPointerEvent<SVGGElement>;
-
-function onBoard({ clientX, clientY, currentTarget }: Pointing): Point {
-  return new DOMPoint(clientX, clientY).matrixTransform(currentTarget.ownerSVGElement?.getScreenCTM()?.inverse());
-}
 
 export function useDrag(onDrop: (at: Point) => void) {
   const press = useRef<{ x: number; y: number; strayed: boolean } | undefined>(undefined);
@@ -30,11 +26,11 @@ export function useDrag(onDrop: (at: Point) => void) {
       },
       onPointerMove(event: Pointing) {
         if (!press.current || !event.currentTarget.hasPointerCapture(event.pointerId)) return;
-        press.current.strayed ||= Math.hypot(event.clientX - press.current.x, event.clientY - press.current.y) > SLOP;
-        if (press.current.strayed) setAt(onBoard(event));
+        press.current.strayed ||= distance(event, press.current) > SLOP;
+        if (press.current.strayed) setAt(onBoard(event.currentTarget.ownerSVGElement, event));
       },
       onPointerUp(event: Pointing) {
-        if (press.current?.strayed) onDrop(onBoard(event));
+        if (press.current?.strayed) onDrop(onBoard(event.currentTarget.ownerSVGElement, event));
         setAt(undefined);
       },
       onPointerCancel: () => setAt(undefined),

@@ -1,6 +1,6 @@
 // Where the fields of the cross lie on the screen. The board has four arms, each a quarter turn from the last.
 
-import type { Point } from "../travel";
+import type { Point } from "../points";
 
 export const CELL = 60;
 export const RING_LENGTH = 40;
