@@ -4,10 +4,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
-import { Access } from "parlor-client";
+import { Access, isOver } from "parlor-client";
 import type { Page } from "playwright-core";
 import { befriend, eventually, KEYS, openBackend, openTable, playUntil } from "./backend";
-import { button, gameCard, link, notices } from "./player";
+import { button, gameCard, link, notices, sees } from "./player";
 
 const FOLDER = process.env.SCREENSHOTS;
 const SIZES = { desktop: { width: 1280, height: 800 }, phone: { width: 360, height: 740 } };
@@ -75,7 +75,7 @@ test("no screen of the page or the console breaks a rule of axe", async (t) => {
   await page.close();
 
   page = await visitAs(ada);
-  await notices(page).getByText("invites you").waitFor();
+  await sees(notices(page), "invites you");
   await gameCard(page, "Pachisi").waitFor();
   await check("lobby", ".listings li");
   await checkDialog("new-game", "New game");
@@ -96,14 +96,19 @@ test("no screen of the page or the console breaks a rule of axe", async (t) => {
   await link(page, "Replay").click();
   await check("replay", ".transport");
 
-  for (const gameId of ["battle_sheep", "pachisi", "droid_rps", "own"]) {
+  /** A match with Ada to move. Random moves may end one before that, and then another is played. */
+  const underWay = async (gameId: string): Promise<string> => {
     const matchId = await openTable(ada, { gameId, settings: { timeBank: { seconds: 600n } } });
     await bo.matches.joinMatch({ matchId });
-    await playUntil(
+    const reached = await playUntil(
       matchId,
       [ada, bo],
       (match) => match.sequence > (gameId === "own" ? 3 : 16) && Boolean(match.position?.seatsToMove.includes(0)),
     );
+    return isOver(reached) ? underWay(gameId) : matchId;
+  };
+  for (const gameId of ["battle_sheep", "pachisi", "droid_rps", "own"]) {
+    const matchId = await underWay(gameId);
     await bo.matches.sendChat({ matchId, text: "Shall we call it a day?" });
     await bo.matches.offerDraw({ matchId });
     await check(gameId, ".table:has(.note):has([role=log] p)", `/match/${matchId}`);

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Client } from "parlor-client";
 import { openBackend, openTable } from "./backend";
-import { button, createAccount, gameCard, link, playBot, region } from "./player";
+import { button, createAccount, gameCard, link, playBot, region, sees } from "./player";
 import { openSite } from "./site";
 
 test("an account whose making went unanswered is found, renamed and given a new password", async (t) => {
@@ -18,7 +18,7 @@ test("an account whose making went unanswered is found, renamed and given a new 
   await createAccount(page, "ada");
 
   await button(page, "Ada").click();
-  await page.getByText("with the username ada").waitFor();
+  await sees(page, "with the username ada");
   await button(page, "Change name").click();
   await page.getByLabel("Name to show").fill("Countess");
   await button(page, "Save the name").click();
@@ -27,10 +27,10 @@ test("an account whose making went unanswered is found, renamed and given a new 
   await page.getByLabel("Present password").fill("a wrong password");
   await page.getByLabel("New password").fill("another password");
   await button(page, "Save the password").click();
-  await page.getByText("The password is wrong.").waitFor();
+  await sees(page, "The password is wrong.");
   await page.getByLabel("Present password").fill("a long password");
   await button(page, "Save the password").click();
-  await page.getByText("Your password is changed.").waitFor();
+  await sees(page, "Your password is changed.");
   assert.equal((await new Client(server.url).session.signIn("ada", "another password")).displayName, "Countess");
   await page.reload();
   await button(page, "Resign").waitFor();
@@ -50,7 +50,7 @@ test("without guests and accounts, a visitor can only watch, and the studio's pl
   await button(gameCard(page, "Pachisi"), "New game").click();
   await page.getByLabel(/^Rated/).check();
   await button(page, "Open table").click();
-  await page.getByText("Waiting for players").waitFor();
+  await sees(page, "Waiting for players");
 });
 
 test("a handed session replaces another only if its player agrees, and a spoilt one says so", async (t) => {
@@ -59,13 +59,13 @@ test("a handed session replaces another only if its player agrees, and a spoilt 
   const page = await visit("Ada");
   await playBot(page, "Pachisi");
   await page.goto(`${server.url}/#/?session=spoilt`);
-  await page.getByText("The link is no longer valid.").waitFor();
+  await sees(page, "The link is no longer valid.");
   for (const [answer, name] of Object.entries({ "Stay as I am": "Ada", Switch: "Bo" })) {
     await page.goto(`${server.url}/#/?token=${session?.accessToken ?? ""}`);
-    await page.getByText("a guest whose matches would be lost").waitFor();
+    await sees(page, "a guest whose matches would be lost");
     await button(page, answer).click();
     await button(page, name).waitFor();
   }
   await playBot(page, "Pachisi");
-  await page.getByRole("list", { name: "Seats" }).getByText("Bo", { exact: true }).waitFor();
+  await sees(page.getByRole("list", { name: "Seats" }), "Bo", { exact: true });
 });

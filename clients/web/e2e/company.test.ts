@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { befriend, eventually, openBackend } from "./backend";
-import { acceptLink, button, DECISIONS, link, newGame, play } from "./player";
+import { acceptLink, button, DECISIONS, link, newGame, play, sees } from "./player";
 
 test("a rated match with time banks is watched by its link, drawn, and shows in history and rank", async (t) => {
   const { person, visit, visitAs } = await openBackend(t);
@@ -16,23 +16,23 @@ test("a rated match with time banks is watched by its link, drawn, and shows in 
   await button(ada, "Share").click();
   const spectator = await visit("", { url: await ada.getByLabel("Watch link").inputValue() });
   await ada.keyboard.press("Escape");
-  await spectator.getByText("Waiting for players").waitFor();
+  await sees(spectator, "Waiting for players");
   assert.equal(await spectator.locator(".waiting-room :is(button, input)").count(), 0);
   await acceptLink(ada, bo);
 
   const banks = spectator.getByRole("timer", { name: "Time bank" });
-  await banks.first().getByText(/^9:/).waitFor();
+  await sees(banks.first(), /^9:/);
   assert.equal(await banks.last().innerText(), "10:00");
   await button(ada, "Offer a draw").click();
   await button(bo, "Decline").click();
   await button(ada, "Offer a draw").click();
-  await ada.getByText("You can offer a draw again after your next move.").waitFor();
+  await sees(ada, "You can offer a draw again after your next move.");
   await play(ada, DECISIONS["Battle Sheep"], 1);
   await button(ada, "Offer a draw").click();
-  await spectator.getByText("Ada offers a draw.").waitFor();
+  await sees(spectator, "Ada offers a draw.");
   await button(bo, "Accept the draw").click();
-  await spectator.getByRole("status").getByText("It is a draw, by agreement.").waitFor();
-  await ada.getByText("Your rating: +0.").waitFor();
+  await sees(spectator.getByRole("status"), "It is a draw, by agreement.");
+  await sees(ada, "Your rating: +0.");
 
   await link(ada, "History").click();
   await ada
@@ -40,7 +40,7 @@ test("a rated match with time banks is watched by its link, drawn, and shows in 
     .filter({ hasText: /Battle Sheep Draw rating \+0/ })
     .waitFor();
   await button(ada, "Ada").click();
-  await ada.getByText("1 rated match: 0 won, 1 drawn, 0 lost").waitFor();
+  await sees(ada, "1 rated match: 0 won, 1 drawn, 0 lost");
   const rank = /\d/.exec(await ada.getByText(/^Rank [12]$/).innerText())?.[0];
   await ada.keyboard.press("Escape");
   await link(ada, "Leaders").click();
@@ -55,22 +55,22 @@ test("players see who is there, chat in plain text, and report and block", async
   const matchId = await arrange("battle_sheep", [ada.id, bo.id]);
   const page = await visitAs(ada, `/match/${matchId}`);
   const seats = page.getByRole("list", { name: "Seats" });
-  await seats.getByText("away").waitFor();
+  await sees(seats, "away");
   const other = await visitAs(bo, `/match/${matchId}`);
   await seats.getByRole("img", { name: "online" }).waitFor();
 
   const markup = "<img src=x onerror=alert(1)>";
   await other.getByLabel("Your message").fill(markup);
   await other.keyboard.press("Enter");
-  await page.getByRole("log").getByText(`Bo ${markup}`).waitFor();
+  await sees(page.getByRole("log"), `Bo ${markup}`);
   await page.getByLabel("Your message").fill("x".repeat(501));
   await page.keyboard.press("Enter");
-  await page.getByText("A message is one line of up to 500 characters.").waitFor();
+  await sees(page, "A message is one line of up to 500 characters.");
   await link(other, "Friends").click();
-  await other.getByRole("list", { name: "Friends" }).getByText("online").waitFor();
+  await sees(other.getByRole("list", { name: "Friends" }), "online");
 
   await page.reload();
-  await page.getByRole("log").getByText(markup).waitFor();
+  await sees(page.getByRole("log"), markup);
   await button(seats, "More about Bo").click();
   await button(page, "Report").click();
   await page.getByLabel("What happened?").fill("Rude");
@@ -80,7 +80,7 @@ test("players see who is there, chat in plain text, and report and block", async
 
   await button(seats, "More about Bo").click();
   await button(page, "Block").click();
-  await other.getByText("No friends yet.").waitFor();
+  await sees(other, "No friends yet.");
   await link(page, "Friends").click();
   await button(page.getByRole("list", { name: "Blocked" }), "Unblock").click();
   await page.getByRole("list", { name: "Blocked" }).waitFor({ state: "detached" });

@@ -5,12 +5,12 @@ import { test } from "node:test";
 import type { Page } from "playwright-core";
 import { MatchState } from "parlor-client";
 import { KEYS, openBackend } from "./backend";
-import { button, pieces } from "./player";
+import { button, pieces, sees } from "./player";
 
 async function reveal(page: Page): Promise<void> {
   await button(page, "Reveal secrets").click();
   await button(page.getByRole("dialog"), "Reveal").click();
-  await page.getByText("Secrets shown").waitFor();
+  await sees(page, "Secrets shown");
 }
 
 test("each built-in game is shown move by move, and the address keeps the step", async (t) => {
@@ -23,7 +23,7 @@ test("each built-in game is shown move by move, and the address keeps the step",
     await page.getByRole("link", { name: "Overview" }).click();
     await page.getByLabel("Match id").fill(matchId);
     await page.keyboard.press("Enter");
-    await page.getByText("Step 3 of 3").waitFor();
+    await sees(page, "Step 3 of 3");
     await page.locator(".board").waitFor();
     assert.equal(await page.locator(".story li").count(), 4);
   }
@@ -31,7 +31,7 @@ test("each built-in game is shown move by move, and the address keeps the step",
   await button(page, "Back").click();
   await page.waitForURL(/step=2/);
   await page.reload();
-  await page.getByText("Step 2 of 3").waitFor();
+  await sees(page, "Step 2 of 3");
   assert.notDeepEqual(await pieces(page), last);
   await page.getByRole("list", { name: "Seats" }).getByRole("link", { name: "Bo" }).click();
   await page.getByRole("heading", { name: "Bo", exact: true }).waitFor();
@@ -44,7 +44,7 @@ test("a staff key ends a match with places, and is offered its secrets only then
   const matchId = await arrange("droid_rps", seats, { rated: true, labels: { round: "final" } });
   await playOn(matchId, seats, 2);
   const page = await openConsole(KEYS.staff, `#/match/${matchId}`);
-  await page.getByText("round final").waitFor();
+  await sees(page, "round final");
   assert.equal(await button(page, "Reveal secrets").count(), 0);
 
   await button(page, "End the match").click();
@@ -52,10 +52,10 @@ test("a staff key ends a match with places, and is offered its secrets only then
   await dialog.getByLabel("With places").check();
   await dialog.getByLabel("Ada").selectOption({ label: "2nd" });
   await button(dialog, "End the match").click();
-  await dialog.getByText("Give every seat a place.").waitFor();
+  await sees(dialog, "Give every seat a place.");
   await dialog.getByLabel("bo", { exact: true }).selectOption({ label: "1st" });
   await button(dialog, "End the match").click();
-  await page.getByRole("region", { name: "Details" }).getByText("The operator ended this match. bo wins.").waitFor();
+  await sees(page.getByRole("region", { name: "Details" }), "The operator ended this match. bo wins.");
   assert.deepEqual((await admin.inspectMatch({ matchId })).match?.outcome?.places, [2, 1]);
 
   await button(page, "Back").click();
@@ -78,14 +78,14 @@ test("a studio's game is shown across pages of events, and can be ended when its
   await playOn(matchId, seats, 10);
   assert.ok((await admin.inspectMatch({ matchId })).nextPageToken);
   const page = await openConsole(KEYS.full, `#/match/${matchId}`);
-  await page.getByText("Step 10 of 10").waitFor();
+  await sees(page, "Step 10 of 10");
   await page.getByLabel("Step").fill("7");
   assert.match(await page.getByLabel("Position").innerText(), /^moves\s+7\s/);
   await reveal(page);
-  await page.getByLabel("Position").getByText("made").waitFor();
+  await sees(page.getByLabel("Position"), "made");
 
   await button(page, "End the match").click();
   await button(page.getByRole("dialog"), "End the match").click();
-  await page.getByRole("region", { name: "Details" }).getByText("It does not count.").waitFor();
+  await sees(page.getByRole("region", { name: "Details" }), "It does not count.");
   assert.equal((await admin.inspectMatch({ matchId })).match?.state, MatchState.ABORTED);
 });

@@ -11,7 +11,7 @@ import { encodeEnvelope } from "@connectrpc/connect/protocol";
 import type { Locator, Page } from "playwright-core";
 import { ExportPlayerRequestSchema, ExportPlayerResponseSchema } from "parlor-client/admin";
 import { eventually, KEYS, openBackend, signIn } from "./backend";
-import { button } from "./player";
+import { button, sees } from "./player";
 
 const heading = (page: Page, name: string) => page.getByRole("heading", { name, exact: true });
 const rows = (page: Page, name: string) => page.getByRole("table", { name, exact: true }).locator("tbody tr");
@@ -39,15 +39,15 @@ test("the key lasts as long as the tab, until sign-out, or until the server drop
   page.on("request", (request) => requests.add(request.url()));
   const stores = () => page.evaluate(() => [sessionStorage.length, localStorage.length, document.cookie.length]);
   await signIn(page, "ключ");
-  await page.getByText("A key has only plain letters").waitFor();
+  await sees(page, "A key has only plain letters");
   await signIn(page, `support:${KEYS.staff}`);
-  await page.getByText("The server does not know this key.").waitFor();
+  await sees(page, "The server does not know this key.");
   assert.deepEqual(await stores(), [0, 0, 0]);
 
   await signIn(page, KEYS.staff);
   await heading(page, "Audit log").waitFor();
   await page.reload();
-  await page.getByText("support staff key").waitFor();
+  await sees(page, "support staff key");
   assert.deepEqual(await stores(), [1, 0, 0]);
   assert.equal(page.url(), `${server.adminUrl}/#/audit`);
   const allowed = /^\/(console\.(js|css)|icon\.svg|parlor\.admin\.v1\.AdminService\/\w+)?$/;
@@ -64,7 +64,7 @@ test("the key lasts as long as the tab, until sign-out, or until the server drop
   writeFileSync(keyFile, `backend:${KEYS.full}\n`);
   await server.start();
   await button(page, "Refresh").click();
-  await page.getByText("The server no longer takes your key.").waitFor();
+  await sees(page, "The server no longer takes your key.");
   assert.deepEqual(await stores(), [0, 0, 0]);
 });
 
@@ -75,7 +75,7 @@ test("an account is found, edited, banned, let back in and erased, and the audit
   const inspect = () => admin.inspectPlayer({ playerId });
   const page = await openConsole(KEYS.full);
   await findPlayer(page, "Username", "nobody");
-  await page.getByText("No such player was found.").waitFor();
+  await sees(page, "No such player was found.");
   await findPlayer(page, "Username", "ADA");
 
   await button(page, "Edit name").click();
@@ -100,7 +100,7 @@ test("an account is found, edited, banned, let back in and erased, and the audit
   await page.getByLabel("Reason").fill("Stalling");
   await page.getByLabel("How long").selectOption({ label: "7 days" });
   await confirm(page, "Ban");
-  await page.getByRole("region", { name: "Ban" }).getByText("Stalling").waitFor();
+  await sees(page.getByRole("region", { name: "Ban" }), "Stalling");
   const { ban } = await inspect();
   assert.equal(Number(ban?.expireTime?.seconds) - Number(ban?.createTime?.seconds), 7 * 86_400);
   await button(page, "Lift the ban").click();
@@ -119,7 +119,7 @@ test("an account is found, edited, banned, let back in and erased, and the audit
   const deeds = await page.locator('td[data-heading="Action"]').allInnerTexts();
   assert.deepEqual(deeds.slice(0, 4), ["Erase a player", "Lift a ban", "Ban a player", "Edit a player"]);
   await page.getByRole("link", { name: playerId }).first().click();
-  await page.getByText("The player may have been erased.").waitFor();
+  await sees(page, "The player may have been erased.");
 });
 
 test("users' text stays text and in its place, on a narrow screen and by keyboard alone", async (t) => {
@@ -146,16 +146,16 @@ test("users' text stays text and in its place, on a narrow screen and by keyboar
   await check();
 
   await press("Pachisi");
-  await page.getByText("Opening rolls: שלום\u200e ").waitFor();
+  await sees(page, "Opening rolls: שלום\u200e ");
   await check();
 
   await press(markup);
-  await page.getByText(`${markup}/#?<U+2069><U+202E>`).waitFor();
+  await sees(page, `${markup}/#?<U+2069><U+202E>`);
   await press("Ban");
   await page.getByRole("dialog").waitFor();
   await page.keyboard.insertText(markup);
   await page.keyboard.press("Enter");
-  await page.getByRole("region", { name: "Ban" }).getByText(markup).waitFor();
+  await sees(page.getByRole("region", { name: "Ban" }), markup);
   await eventually("the focus on the button", async () => (await focused()) === "Change the ban");
   await check();
 
@@ -182,7 +182,7 @@ test("matches are listed a page at a time by the address's filters, and an expor
   await findPlayer(page, "Player id", ` ${playerId} `);
   await page.getByRole("region", { name: "History" }).getByLabel("State").selectOption({ label: "Finished" });
   await button(page, "Show more").waitFor({ state: "detached" });
-  await rows(page, "Matches").getByText("1st").waitFor();
+  await sees(rows(page, "Matches"), "1st");
 
   // A second page takes 1,000 matches, so the browser's interception cuts the server's answer into smaller ones.
   const whole = await admin.exportPlayer({ playerId });
@@ -228,7 +228,7 @@ test("a webhook that has failed is listed with its error, and can be sent again"
   const id = await rows(page, "Deliveries").locator(".id").innerText();
   status = 200;
   await button(page, "Redeliver").click();
-  await page.getByText("There are none in this state.").waitFor();
+  await sees(page, "There are none in this state.");
   await eventually("the delivery", () => Promise.resolve(delivered.includes(id)));
 });
 
@@ -258,7 +258,7 @@ test("a report shows its chat as text, and staff ban from there or just resolve 
   await button(about("Eve"), "Ban").click();
   await page.getByLabel("Reason").fill("Rude");
   await confirm(page, "Ban");
-  await page.getByText("There are no reports in this state.").waitFor();
+  await sees(page, "There are no reports in this state.");
   const bans = await Promise.all(
     [adaId, eveId].map(async (playerId) => (await admin.inspectPlayer({ playerId })).ban?.reason),
   );

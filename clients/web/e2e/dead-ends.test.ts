@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Access } from "parlor-client";
 import { befriend, eventually, openBackend, openTable } from "./backend";
-import { button, link, notices, region } from "./player";
+import { button, link, notices, region, sees } from "./player";
 
 test("a list looks past what it leaves out, and a match that was left can be returned to", async (t) => {
   const { person, arrange, visitAs } = await openBackend(t);
@@ -13,7 +13,7 @@ test("a list looks past what it leaves out, and a match that was left can be ret
   await ada.matches.joinMatch({ matchId: left });
   await ada.matches.leaveMatch({ matchId: left });
   const page = await visitAs(ada);
-  await region(page, "My matches").getByText("You left").waitFor();
+  await sees(region(page, "My matches"), "You left");
 
   for (let table = 0; table < 21; table++) await openTable(cy, { gameId: "droid_rps" });
   for (let table = 0; table < 21; table++) await openTable(ada, { gameId: "pachisi" });
@@ -24,7 +24,7 @@ test("a list looks past what it leaves out, and a match that was left can be ret
   await button(tables, "Show more").click();
   await button(tables, "Join").nth(20).waitFor();
   await link(region(page, "Seats to take over"), "Look").click();
-  await page.getByText("A bot plays it until you take it back.").waitFor();
+  await sees(page, "A bot plays it until you take it back.");
   await button(page, "Take it back").click();
   await button(page, "Resign").waitFor();
 });
@@ -42,7 +42,7 @@ test("a host invites to a running table's open seat, and invitations never hide 
   await arrange("battle_sheep", [cy.id, bo.id]);
   const guest = await visitAs(cy);
   await button(notices(guest), "Show 1 more").waitFor();
-  await notices(guest).getByText("It is your turn").waitFor();
+  await sees(notices(guest), "It is your turn");
   for (let full = 3; full > 0; full--) {
     const invitations = notices(guest).getByText("Every seat is taken for now.");
     await eventually("the invitations", async () => (await invitations.count()) === Math.min(full, 2));
@@ -57,7 +57,7 @@ test("a host invites to a running table's open seat, and invitations never hide 
   await button(host, "Invite").click();
   await button(host, "Invite Cy").click();
   await button(notices(guest), "Join").click();
-  await host.getByText("Cy took seat 2").waitFor();
+  await sees(host, "Cy took seat 2");
 });
 
 test("a rematch can be withdrawn, offered again, declined and filled with a bot, and a spectator follows", async (t) => {
@@ -75,16 +75,16 @@ test("a rematch can be withdrawn, offered again, declined and filled with a bot,
   await button(host, "Leave the table").click();
   await button(other, "Rematch").waitFor();
   const spectator = await visit("", { url: `${server.url}/#/match/${matchId}` });
-  await spectator.getByRole("status").getByText("Ada wins.").waitFor();
+  await sees(spectator.getByRole("status"), "Ada wins.");
 
   await host.goto(address);
   await button(host, "Rematch").click();
-  await host.getByText("Reserved seat").waitFor();
+  await sees(host, "Reserved seat");
   await button(other, "Decline").click();
-  await host.getByText("The rematch was declined").waitFor();
+  await sees(host, "The rematch was declined");
   await button(host, "Add bot").click();
   await link(spectator, "Watch the rematch").click();
-  await spectator.getByRole("list", { name: "Seats" }).getByText("Medium bot").waitFor();
+  await sees(spectator.getByRole("list", { name: "Seats" }), "Medium bot");
 });
 
 test("an invitation is offered only within the rating range, and a pasted link finds its table", async (t) => {
@@ -94,13 +94,13 @@ test("an invitation is offered only within the rating range, and a pasted link f
   const open = (maxRating: number) =>
     openTable(ada, { gameId: "pachisi", seatCount: 3, settings: { access: Access.INVITED, maxRating } });
   const host = await visitAs(ada, `/match/${await open(1499)}`);
-  await host.getByText("Outside the rating range").waitFor();
+  await sees(host, "Outside the rating range");
   assert.equal(await button(host, "Invite Bo").count(), 0);
 
   await host.goto(host.url().replace(/[^/]*$/, await open(1500)));
   const guest = await visitAs(bo);
   await button(host, "Invite Bo").click();
-  await notices(guest).getByText("Ada invites you").waitFor();
+  await sees(notices(guest), "Ada invites you");
   await button(host, "Withdraw the invitation of Bo").click();
   await notices(guest).getByText("Ada invites you").waitFor({ state: "detached" });
 

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
-import { acceptLink, button, DECISIONS, newGame, nextTurn, pieces, play, playBot, resign, spots } from "./player";
+import { acceptLink, button, DECISIONS, newGame, nextTurn, pieces, play, playBot, resign, sees, spots } from "./player";
 import { BINARY } from "../../typescript/test/server";
 import { openSite, PLAIN_HOST } from "./site";
 
@@ -27,15 +27,15 @@ test("two browsers play Battle Sheep to its end, through a crash of the server a
   await ada.reload();
   await nextTurn(ada);
   assert.deepEqual(await pieces(ada), before);
-  await ada.getByText("Bo placed a herd").waitFor();
+  await sees(ada, "Bo placed a herd");
 
   // Ada moves while the server is away, and the page delivers the move when it is back.
   await server.kill();
-  await bo.getByText("Reconnecting…").waitFor();
+  await sees(bo, "Reconnecting…");
   await decide(ada);
-  await ada.getByText("Your move is sent again by itself").waitFor();
+  await sees(ada, "Your move is sent again by itself");
   await server.start();
-  await bo.getByText(/^Ada sent 8 sheep/).waitFor();
+  await sees(bo, /^Ada sent 8 sheep/);
 
   await Promise.all([play(ada, decide), play(bo, decide)]);
   assert.deepEqual(await pieces(ada), await pieces(bo));
@@ -46,7 +46,7 @@ test("two browsers play Battle Sheep to its end, through a crash of the server a
   await button(ada, "Rematch").click();
   await button(bo, "Accept the rematch").click();
   await spots(bo, "Try the tile").waitFor();
-  await ada.getByText("Bo to move").waitFor();
+  await sees(ada, "Bo to move");
 });
 
 test("Pachisi is played to its end on plain HTTP, and its replay checks every roll", async (t) => {
@@ -55,7 +55,7 @@ test("Pachisi is played to its end on plain HTTP, and its replay checks every ro
   await playBot(page, "Pachisi");
   assert.equal(await page.getByRole("timer").count(), 0);
   await play(page, DECISIONS.Pachisi);
-  await page.getByText("4 of 4 finished").waitFor();
+  await sees(page, "4 of 4 finished");
   const final = await pieces(page);
 
   const audit = await openReplay(page);
@@ -64,7 +64,7 @@ test("Pachisi is played to its end on plain HTTP, and its replay checks every ro
   assert.match(audit, /✓ (\d{2,}) of \1 rolls came from the seed/);
   assert.equal((await pieces(page)).filter((piece) => piece.endsWith("the yard")).length, 8);
   await button(page, "Next").click();
-  await page.getByText(/rolled \d/).waitFor();
+  await sees(page, /rolled \d/);
   await page.getByRole("slider").press("End");
   assert.deepEqual(await pieces(page), final);
 
@@ -99,7 +99,7 @@ test("the check fails for a record whose seed was changed", async (t) => {
     await route.fulfill({ response, body: body.fill(0, at, at + seed.length) });
   });
   await page.reload();
-  await page.getByText("The check failed").waitFor();
+  await sees(page, "The check failed");
 });
 
 test("a game without a board plays from its list of legal moves", async (t) => {

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
-import { button, createAccount, DECISIONS, gameCard, newGame, play, playBot, resign } from "./player";
+import { button, createAccount, DECISIONS, gameCard, newGame, play, playBot, resign, sees } from "./player";
 import { openSite } from "./site";
 
 test("a name that looks like markup is shown as text", async (t) => {
@@ -13,10 +13,10 @@ test("a name that looks like markup is shown as text", async (t) => {
   await newGame(odd, "Pachisi");
   const other = await visit();
   const tables = other.getByRole("region", { name: "Open tables" });
-  await tables.getByText(name).waitFor();
+  await sees(tables, name);
   await button(tables, "Join").click();
-  await other.getByRole("list", { name: "Seats" }).getByText(name).waitFor();
-  await other.getByText(`Opening rolls: ${name}`).waitFor();
+  await sees(other.getByRole("list", { name: "Seats" }), name);
+  await sees(other, `Opening rolls: ${name}`);
   await other.getByRole("timer").waitFor();
   for (const page of [odd, other]) assert.equal(await page.locator('img[src="x"]').count(), 0);
 });
@@ -38,14 +38,14 @@ test("friends invite each other to a rated match, which puts them among the lead
   await ada.getByRole("link", { name: "Play", exact: true }).click();
   await newGame(ada, "Battle Sheep", { "Who may join": "Invited only", Rated: true });
   await button(ada, "Invite bo").click();
-  await bo.getByText("ada invites you to Battle Sheep").waitFor();
+  await sees(bo, "ada invites you to Battle Sheep");
   await button(bo, "Join").click();
-  await bo.getByText("ada to move").waitFor();
+  await sees(bo, "ada to move");
   await bo.getByRole("link", { name: "Leaders" }).click();
   await play(ada, DECISIONS["Battle Sheep"], 1);
   await bo.getByRole("link", { name: "Go there" }).click();
   await resign(bo);
-  await ada.getByText("You win!").waitFor();
+  await sees(ada, "You win!");
 
   // Ratings follow a moment after the match.
   await ada.getByRole("link", { name: "Leaders" }).click();
@@ -60,20 +60,20 @@ test("quick match pairs two visitors, and a third watches and takes over a seat 
   const { visit } = await openSite(t);
   const [ada, bo] = [await visit("Ada"), await visit("Bo")];
   await button(gameCard(ada, "Battle Sheep"), "Quick match").click();
-  await ada.getByText("Looking for players").waitFor();
+  await sees(ada, "Looking for players");
   await button(gameCard(bo, "Battle Sheep"), "Quick match").click();
   await play(ada, DECISIONS["Battle Sheep"], 1);
 
   const cy = await visit("Cy");
   await cy.getByRole("link", { name: "Watch" }).click();
-  await cy.getByText("Bo to move").waitFor();
+  await sees(cy, "Bo to move");
   await button(ada, "Leave").click();
   await button(ada.getByRole("dialog"), "Leave").click();
   await button(cy, "Take over").click();
-  await bo.getByText(/^Cy (took|is the host, in) seat 1/).waitFor();
+  await sees(bo, /^Cy (took|is the host, in) seat 1/);
   await play(bo, DECISIONS["Battle Sheep"], 1);
   await play(cy, DECISIONS["Battle Sheep"], 1);
-  await bo.getByText("Cy laid a tile").waitFor();
+  await sees(bo, "Cy laid a tile");
 });
 
 test("a private table is found by its code alone, and its host can start early", async (t) => {
@@ -81,7 +81,7 @@ test("a private table is found by its code alone, and its host can start early",
   const [ada, bo] = [await visit("Ada"), await visit("Bo")];
   await newGame(ada, "Pachisi", { Seats: "4", "Who may join": "Invited only" });
   await bo.goto(ada.url());
-  await bo.getByText("This table cannot be shown").waitFor();
+  await sees(bo, "This table cannot be shown");
   await bo.getByRole("link", { name: "Back to the lobby" }).click();
   await bo.getByLabel("Invite code").fill((await ada.locator("code").innerText()).toLowerCase());
   await button(bo, "Find the table").click();
@@ -146,7 +146,7 @@ test("eight tabs share the browser's six connections", async (t) => {
     Object.defineProperty(document, "hidden", { value: false });
     document.dispatchEvent(new Event("visibilitychange"));
   });
-  await first.getByText("Ada laid a tile").waitFor();
+  await sees(first, "Ada laid a tile");
 });
 
 test("players whose ratings keep them at two quick tables at first end up at one", async (t) => {

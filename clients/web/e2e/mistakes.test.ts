@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { type Client, Listing } from "parlor-client";
 import { Weapon } from "parlor-client/games/droid_rps";
 import { befriend, openBackend, openTable } from "./backend";
-import { button, callsOf, centreOf, focused, gameCard, nextTurn, pieces, playBot, rested, spots } from "./player";
+import { button, callsOf, centreOf, focused, gameCard, nextTurn, pieces, playBot, rested, sees, spots } from "./player";
 import { openSite, PHONE } from "./site";
 
 type DroidMove = Extract<NonNullable<Parameters<Client["submitMove"]>[1]["game"]>, { case: "droidRps" }>["value"];
@@ -112,7 +112,7 @@ test("a shuffle fills only what is empty and sends nothing, and a reload keeps t
   await nextTurn(page);
   assert.deepEqual([await camp(), sent], [whole, []]);
   await button(page, "Start").click();
-  await page.getByText("Ada set up camp").waitFor();
+  await sees(page, "Ada set up camp");
   assert.deepEqual(await camp(), whole);
 });
 
@@ -125,13 +125,13 @@ test("quick match keeps the form's clock, and says which wishes it cannot keep",
   await page.getByLabel("Who may join").selectOption({ label: "Invited only" });
   await page.getByLabel("Clock").selectOption({ label: "1 day a move" });
   await page.getByLabel("Lowest rating").fill("1400");
-  await page.getByText("it cannot do a closed table or a rating range").waitFor();
+  await sees(page, "it cannot do a closed table or a rating range");
   assert.ok(await quick.isDisabled());
 
   await page.getByLabel("Who may join").selectOption({ label: "Everyone" });
   await page.getByLabel("Lowest rating").fill("");
   await quick.click();
-  await page.getByText("Looking for players").waitFor();
+  await sees(page, "Looking for players");
   const [match] = (await ada.matches.listMatches({ listing: Listing.MINE })).matches;
   assert.equal(match?.settings?.turnTimeout?.seconds, 86_400n);
 });

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
 import { openBackend } from "./backend";
-import { button, createAccount, gameCard, playBot } from "./player";
+import { button, createAccount, gameCard, playBot, sees } from "./player";
 
 function idOf(page: Page): Promise<string> {
   return page.evaluate(
@@ -17,7 +17,7 @@ test("where the backend arranges all matches, they show up unasked, and their en
   const page = await visit();
   const listening = page.waitForResponse("**/StreamNotices");
   await createAccount(page, "ada");
-  await page.getByText("Your matches will be here.").waitFor();
+  await sees(page, "Your matches will be here.");
   await gameCard(page, "Pachisi").waitFor();
   assert.equal(await page.getByRole("list", { name: "Games" }).getByRole("button").count(), 0);
   await button(page, "ada").click();
@@ -31,18 +31,18 @@ test("where the backend arranges all matches, they show up unasked, and their en
   const seats = [await user("Bo"), await idOf(page)];
   const rated = await arrange("battle_sheep", seats, { rated: true });
   await page.getByRole("link", { name: "Resume" }).click();
-  await page.getByText("Bo to move").waitFor();
+  await sees(page, "Bo to move");
   await admin.endMatch({ matchId: rated, places: [2, 1] });
-  await page.getByText("The operator ended this match. You win!").waitFor();
-  await page.getByText("The operator ended this match. ada wins.").waitFor();
-  await page.getByText("rating +79").waitFor();
+  await sees(page, "The operator ended this match. You win!");
+  await sees(page, "The operator ended this match. ada wins.");
+  await sees(page, "rating +79");
   assert.equal(await button(page, "Rematch").count(), 0);
 
   const matchId = await arrange("battle_sheep", seats);
   await page.goto(page.url().replace(rated, matchId));
-  await page.getByText("Bo to move").waitFor();
+  await sees(page, "Bo to move");
   await admin.endMatch({ matchId });
-  await page.getByRole("status").getByText("The operator ended this match. It does not count.").waitFor();
+  await sees(page.getByRole("status"), "The operator ended this match. It does not count.");
 });
 
 test("where players may open only unrated tables, no rated one is offered", async (t) => {

@@ -6,7 +6,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
 import { openStudio } from "./own-games";
-import { acceptLink, button, gameCard, newGame, nextTurn, play, resign, rested, spots } from "./player";
+import { acceptLink, button, gameCard, newGame, nextTurn, play, resign, rested, sees, spots } from "./player";
 import { BINARY } from "../../typescript/test/server";
 
 async function start(page: Page, title: string, how = "Play"): Promise<void> {
@@ -32,10 +32,10 @@ test("a game is set up from its options, played with secrets, scored and replaye
   await ada.getByLabel("Heap size").fill("2");
   await ada.getByLabel("Deck").fill("{}");
   await button(ada, "Open table").click();
-  await ada.getByText("Deck must be a JSON list, such as [1,2].").waitFor();
+  await sees(ada, "Deck must be a JSON list, such as [1,2].");
   await ada.getByLabel("Deck").fill("[3, 4]");
   await button(ada.getByRole("dialog"), "Quick match").click();
-  await ada.getByText("The heap needs five sticks!", { exact: true }).waitFor();
+  await sees(ada, "The heap needs five sticks!", { exact: true });
   await ada.getByLabel("Heap size").fill("9");
   await ada.getByLabel("Jokers").check();
   await ada.getByLabel("Motto").fill("12");
@@ -45,7 +45,7 @@ test("a game is set up from its options, played with secrets, scored and replaye
   assert.equal(await row(ada, "heap size").innerText(), "9");
   await bo.reload();
   await bo.getByLabel("Your name").fill("Bo");
-  await bo.getByRole("region", { name: "Open tables" }).getByText("Heap size: 9").waitFor();
+  await sees(bo.getByRole("region", { name: "Open tables" }), "Heap size: 9");
 
   await acceptLink(ada, bo);
   await Promise.all([ada, bo].map((page) => play(page, () => button(page, "take 2").click())));
@@ -63,7 +63,7 @@ test("a game is set up from its options, played with secrets, scored and replaye
   const audit = await bo.getByRole("region", { name: "Fair chance" }).innerText();
   assert.match(audit, /^Seed checked in your browser.*draws are not checked here/s);
   await button(bo, "Next").click();
-  await bo.getByText("Ada chose “take 2”.").waitFor();
+  await sees(bo, "Ada chose “take 2”.");
   assert.match(await row(bo, "options").innerText(), /heap size\s+9/);
   const [download] = await Promise.all([bo.waitForEvent("download"), button(bo, "Save the record").click()]);
   const path = await download.path();
@@ -117,22 +117,22 @@ test("a move is found among thousands, and a double tap makes only one", async (
   });
   const page = await visit("Ada", { doubleTapMs: 500 });
   await start(page, "MANY");
-  await page.getByText("120 of 10,000 moves").waitFor();
+  await sees(page, "120 of 10,000 moves");
   assert.equal(await spots(page).count(), 120);
   await page.getByLabel("Filter the moves").fill("2 7");
   await spots(page).first().filter({ hasText: "from 2, to 7" }).click();
-  await page.getByText("Ada chose “from 2, to 7”.").waitFor();
+  await sees(page, "Ada chose “from 2, to 7”.");
 
   await page.clock.install();
   await start(page, "FEW");
   await rested(page);
   await page.clock.pauseAt(await page.evaluate(() => Date.now() + 10_000));
   await button(page, "take 1").click();
-  await row(page, "moves").getByText("1").waitFor();
+  await sees(row(page, "moves"), "1");
   await button(page, "take 1").click({ force: true });
   await page.clock.resume();
   await button(page, "take 2").click();
-  await row(page, "moves").getByText("2").waitFor();
+  await sees(row(page, "moves"), "2");
   assert.deepEqual(await page.getByText("Ada chose").allInnerTexts(), ["Ada chose “take 2”.", "Ada chose “take 1”."]);
 });
 
@@ -151,7 +151,7 @@ test("a typed move shows the game's refusal, and a fault is told once", async (t
   const send = async (text: string, answer: string) => {
     await field.fill(text);
     await button(page, "Send").click();
-    await page.getByText(answer).waitFor();
+    await sees(page, answer);
   };
   await send('{"bid":', "That is not whole JSON");
   await send("51", "You have only 50 coins.");
@@ -162,11 +162,11 @@ test("a typed move shows the game's refusal, and a fault is told once", async (t
   await field.pressSequentially("4");
   await field.press("ArrowLeft");
   await field.pressSequentially("2");
-  await page.getByText('Sends {"bid":24}').waitFor();
+  await sees(page, 'Sends {"bid":24}');
 
   await start(page, "BROKEN", "Play a bot");
   await button(page, "take 1").click();
-  await page.locator(".status").getByText("A bug in the game stopped this match.").waitFor();
+  await sees(page.locator(".status"), "A bug in the game stopped this match.");
 });
 
 test("sixteen seats all look different, within the default rate limits", async (t) => {
@@ -194,10 +194,10 @@ test("the lobby follows the folder, and a match outlives its file", async (t) =>
   await gameCard(page, "DROPPED").waitFor({ state: "detached" });
 
   await page.goto(edited);
-  await page.getByText("The game has been changed since this table was opened.").waitFor();
+  await sees(page, "The game has been changed since this table was opened.");
   await button(page, "take 1").waitFor();
   await page.goto(dropped);
-  await page.getByText("The server no longer offers this game.").waitFor();
+  await sees(page, "The server no longer offers this game.");
   await play(page, () => button(page, "take 1").click(), 1);
   await resign(page);
   assert.equal(await page.getByRole("status").innerText(), "The game is over.");

@@ -26,6 +26,11 @@ export function notices(page: Page): Locator {
   return page.getByRole("list", { name: "Waiting for you" });
 }
 
+/** Waits until the text shows. Once is enough: the dice may put it in both the status and the list of moves. */
+export function sees(within: Page | Locator, text: string | RegExp, options?: { exact: boolean }): Promise<void> {
+  return within.getByText(text, options).filter({ visible: true }).first().waitFor();
+}
+
 export async function boxOf(locator: Locator): Promise<{ x: number; y: number; width: number; height: number }> {
   const box = await locator.boundingBox();
   assert.ok(box);

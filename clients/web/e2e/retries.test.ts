@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Code } from "@connectrpc/connect";
 import type { Page } from "playwright-core";
-import { button, DECISIONS, play, playBot } from "./player";
+import { button, DECISIONS, play, playBot, sees } from "./player";
 import { openSite } from "./site";
 
 /** Fails the next calls of a method, one for each code. The list that it returns holds those still to come. */
@@ -25,7 +25,7 @@ test("a stream and a move that are cut with no reason are tried again", async (t
   const left = [await fail(page, "StreamEvents", cuts), await fail(page, "SubmitMove", cuts)];
   await playBot(page, "Battle Sheep");
   await play(page, DECISIONS["Battle Sheep"], 1);
-  await page.getByText("Ada laid a tile").waitFor();
+  await sees(page, "Ada laid a tile");
   assert.deepEqual(left, [[], []]);
 });
 
@@ -34,6 +34,6 @@ test("a refusal with a negative pushback is shown, and not tried again", async (
   const trailers = { "parlor-reason": "OVERLOADED", "grpc-retry-pushback-ms": "-1" };
   const left = await fail(page, "CreateMatch", [Code.ResourceExhausted, Code.ResourceExhausted], trailers);
   await button(page, "Play a bot").first().click();
-  await page.getByText("The server is busy.").waitFor();
+  await sees(page, "The server is busy.");
   assert.equal(left.length, 1);
 });

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { cpSync, renameSync, rmSync } from "node:fs";
 import { test } from "node:test";
 import type { Locator } from "playwright-core";
-import { button, centreOf, DECISIONS, focused, newGame, nextTurn, pieces, play, playBot, spots } from "./player";
+import { button, centreOf, DECISIONS, focused, newGame, nextTurn, pieces, play, playBot, sees, spots } from "./player";
 import { openSite } from "./site";
 
 test("a Pachisi piece moves when dropped on its landing, and nowhere else", async (t) => {
@@ -31,12 +31,12 @@ test("a split starts in halves, and a click on either hex adds a sheep to it", a
   await nextTurn(page);
   await spots(page, "Split the 16").click();
   await spots(page, "Send sheep").first().click();
-  await page.getByText("Send 8, keep 8").waitFor();
+  await sees(page, "Send 8, keep 8");
   await spots(page, "Send one more").click({ clickCount: 3 });
   await spots(page, "Keep one more").click();
-  await page.getByText("Send 10, keep 6").waitFor();
+  await sees(page, "Send 10, keep 6");
   await button(page, "Validate").click();
-  await page.getByText("Ada sent 10 sheep").waitFor();
+  await sees(page, "Ada sent 10 sheep");
 });
 
 test("droids stand where they were placed by hand, with the own camp at the bottom", async (t) => {
@@ -50,14 +50,14 @@ test("droids stand where they were placed by hand, with the own camp at the bott
   await button(bo, "scissors, 4 left").click();
   // The other side's deployment, in the middle of this one, must not disturb it.
   await play(ada, DECISIONS["Droid RPS"], 1);
-  await bo.getByText("Ada set up camp").waitFor();
+  await sees(bo, "Ada set up camp");
   for (let droid = 0; droid < 12; droid++)
     await spots(bo, "Place")
       .nth(droid < 6 ? 3 : 0)
       .click();
   const placed = await pieces(bo);
   await button(bo, "Start").click();
-  await bo.getByText("Ada to move").waitFor();
+  await sees(bo, "Ada to move");
   assert.deepEqual(await pieces(bo), placed);
 
   for (const page of [ada, bo]) {
@@ -106,7 +106,7 @@ test("the keyboard alone plays Battle Sheep from the lobby to a split", async (t
   await nextTurn(page);
   assert.match(await press("Enter", "PageDown"), /^Send sheep/);
   await pickAndConfirm();
-  await page.getByText(/^Guest \d+ sent 8 sheep/).waitFor();
+  await sees(page, /^Guest \d+ sent 8 sheep/);
 });
 
 test("the instant moves of bots are shown one at a time", async (t) => {
@@ -133,7 +133,7 @@ test("the instant moves of bots are shown one at a time", async (t) => {
     await page.clock.runFor(600);
     await laid.nth(tiles - 1).waitFor();
   }
-  await page.getByText("Your turn").waitFor();
+  await sees(page, "Your turn");
 });
 
 test("when the server loses the newest moves, the page goes back with it and plays on", async (t) => {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Access, isOver, type Match } from "parlor-client";
 import { anyMove, openBackend, openTable, playUntil } from "./backend";
-import { boxOf, button, createAccount, gameCard, link, notices, playBot } from "./player";
+import { boxOf, button, createAccount, gameCard, link, notices, playBot, sees } from "./player";
 
 function pachisi({ position }: Match) {
   return position?.view?.game.case === "pachisi" ? position.view.game.value : undefined;
@@ -39,7 +39,7 @@ test("Pachisi tells of a turn that passes and of a finish, and keeps 'Do not hit
       .getByText(/so your turn passes|Pick or drag/)
       .innerText();
     passed = prompt.includes("passes");
-    if (passed) await page.getByText("and could not move, so the turn passes").first().waitFor();
+    if (passed) await sees(page, "and could not move, so the turn passes");
     await page.close();
   }
 
@@ -61,7 +61,7 @@ test("Pachisi tells of a turn that passes and of a finish, and keeps 'Do not hit
     pachisi(finished)?.teams.findIndex(({ place }) => place),
     finished,
   );
-  await winner.getByText("You finished 1st. The others play on.").waitFor();
+  await sees(winner, "You finished 1st. The others play on.");
   assert.equal(await button(winner, /^(Resign|Leave|Offer a draw)$/).count(), 0);
 });
 
@@ -86,11 +86,11 @@ test("a player who loses the seat by time-outs is told so", async (t) => {
   const [ada, bo] = [await person("Ada"), await person("Bo")];
   const matchId = await openTable(ada, { gameId: "battle_sheep", settings: { turnTimeout: { seconds: 1n } } });
   const page = await visitAs(ada, `/match/${matchId}`);
-  await page.getByText("Waiting for players").waitFor();
+  await sees(page, "Waiting for players");
   await bo.matches.joinMatch({ matchId });
   await bo.play({ matchId }, anyMove);
-  await page.getByText("Your time ran out on three turns running, so you lost your seat.").waitFor();
-  await page.getByText("Ada ran out of time too often, and lost seat 1").waitFor();
+  await sees(page, "Your time ran out on three turns running, so you lost your seat.");
+  await sees(page, "Ada ran out of time too often, and lost seat 1");
 });
 
 test("a quick match goes on from another screen, and can be called off there", async (t) => {
@@ -99,7 +99,7 @@ test("a quick match goes on from another screen, and can be called off there", a
   for (const title of ["Droid RPS", "Battle Sheep"]) {
     await link(page, "Play").click();
     await button(gameCard(page, title), "Quick match").click();
-    await page.getByRole("status").getByText("Looking for players").waitFor();
+    await sees(page.getByRole("status"), "Looking for players");
   }
   await link(page, "Leaders").click();
   await page.reload();
@@ -120,7 +120,7 @@ test("leaving a table of bots is said to end the match", async (t) => {
   const page = await (await openBackend(t)).visit("Ada");
   await playBot(page, "Pachisi");
   await button(page, "Leave").click();
-  await page.getByText("No other person is playing, so the match ends").waitFor();
+  await sees(page, "No other person is playing, so the match ends");
 });
 
 test("refusals are worded for a player, and a deletion shows no error", async (t) => {
@@ -157,8 +157,8 @@ test("refusals are worded for a player, and a deletion shows no error", async (t
   await button(page, "Delete").click();
   await page.getByLabel("Password").fill("a long password");
   await button(page, "Delete for good").click();
-  await page.getByText("Your profile is deleted.").waitFor();
+  await sees(page, "Your profile is deleted.");
   await link(page, "Play").click();
-  await page.getByText("Nobody is waiting").waitFor();
+  await sees(page, "Nobody is waiting");
   assert.equal(await page.locator(".bad, .problem").count(), 0);
 });
