@@ -28,7 +28,7 @@ help: ## List the tasks
 	@awk -F ':.* ## ' '/^[a-z-]+:.* ## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 run: ## Start a server; pass flags as ARGS="--listen 0.0.0.0:50051"
-	cargo run --release --locked --package parlor -- serve $(ARGS)
+	cargo run --profile local --locked --package parlor -- serve $(ARGS)
 
 build: ## Build the debug binary, target/debug/parlor
 	cargo build $(WORKSPACE) --bin parlor
