@@ -61,6 +61,12 @@ pub trait Store: Send + Sync + 'static {
     /// claim. It works on a full store, and with the partitions that can be reached.
     async fn claim_due(&self, now: u64, lease_until: u64, limit: usize) -> Result<Vec<Claim>>;
 
+    /// Like [`Self::claim_due`], for a caller that asks many times a second. It finds the due times that were set
+    /// through this handle at once, but may take until 3 s after its commit to find one that was set through another.
+    async fn poll_due(&self, now: u64, lease_until: u64, limit: usize) -> Result<Vec<Claim>> {
+        self.claim_due(now, lease_until, limit).await
+    }
+
     /// Lists about `limit` of a partition's records that have any due time, and changes nothing. An empty `cursor` is
     /// the start. A record that has a due time throughout a scan is listed at least once, even if that time changes.
     /// It works on a full store.

@@ -57,7 +57,7 @@ impl Scheduler {
                 ended.unwrap_or_else(|panic| background_error("scheduler", panic));
             }
             let (room, now) = (MAX_AT_ONCE - running.len(), clock::now());
-            let claims = self.store.claim_due(now, now + LEASE, room).await;
+            let claims = self.store.poll_due(now, now + LEASE, room).await;
             let claims = claims.inspect_err(|error| background_error("claim_due", error)).unwrap_or_default();
             // After the claim, so that no outage that delayed these claims goes unnoticed.
             self.uptime.refresh().await;

@@ -19,7 +19,11 @@ impl Redis {
         let (key, keys) = (&commit.key, &self.context.keys);
         let mut guard = NotifyOnDrop(commit.notify.then_some((&*self.context.listeners, key)));
         let request = Request::new(key.partition, &key.name, |session: &Session| command(keys, commit, &session.id));
-        let reply = request.run(&self.routes).await?;
+        let reply = request.run(&self.routes).await;
+        if let Due::At(time) = commit.due {
+            self.agenda.note(key.partition, time);
+        }
+        let reply = reply?;
         let outcome = if matches!(reply.value, Value::Int(1)) { Outcome::Committed } else { Outcome::Conflict };
         if commit.notify && outcome == Outcome::Committed {
             self.context.listeners.notify(key, Signal::Committed(entries(commit)));

@@ -4,6 +4,7 @@
 //! is done here and not by the client library, because a reply is durable only if the very node that gave it passes
 //! the [`barrier`], and a subscription counts only on the node that takes the commits.
 
+mod agenda;
 mod backup;
 mod barrier;
 mod commit;
@@ -37,6 +38,7 @@ use parking_lot::Mutex;
 use redis::{Cmd, FromRedisValue, Value, cmd};
 use tokio::task::JoinSet;
 
+use self::agenda::Agenda;
 use self::context::Context;
 use self::discovery::Discovery;
 use self::request::{Request, Retries};
@@ -52,6 +54,7 @@ use crate::{
 pub(crate) struct Redis {
     context: Arc<Context>,
     routes: Arc<Routes>,
+    agenda: Agenda,
     /// The partition whose due-time queue last failed while others worked.
     last_failed: Mutex<Option<Partition>>,
     /// Ends, with every session, when the store is dropped.
@@ -71,7 +74,8 @@ impl Redis {
         let map = map.map_err(OpenError)?;
         let routes = Arc::new(Routes::new());
         let maintenance = JoinSet::from_iter([routes.clone().maintain(context.clone(), discovery, map)]);
-        let store = Self { context, routes, last_failed: Mutex::default(), _maintenance: maintenance };
+        let store =
+            Self { context, routes, agenda: Agenda::new(), last_failed: Mutex::default(), _maintenance: maintenance };
         store.routes.await_all().await.map_err(OpenError)?;
         store.check_start(purpose).await?;
         Ok(store)
@@ -182,6 +186,10 @@ impl Store for Redis {
 
     async fn claim_due(&self, now: u64, lease_until: u64, limit: usize) -> Result<Vec<Claim>> {
         measured!("claim_due", self.claim(now, lease_until, limit))
+    }
+
+    async fn poll_due(&self, now: u64, lease_until: u64, limit: usize) -> Result<Vec<Claim>> {
+        measured!("claim_due", self.poll(now, lease_until, limit))
     }
 
     async fn scan_due(&self, partition: Partition, cursor: &[u8], limit: usize) -> Result<DuePage> {

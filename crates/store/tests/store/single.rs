@@ -151,3 +151,26 @@ async fn a_log_costs_little_more_than_its_bytes() {
     let bytes: u32 = redis.command(&["MEMORY", "USAGE", &keys[0], "SAMPLES", "0"]).await;
     assert!(bytes < 300 * 130, "{bytes}");
 }
+
+#[tokio::test]
+async fn a_poll_finds_its_own_due_times_at_once_and_another_handles_in_time_and_else_asks_nothing() {
+    let redis = Redis::start().await;
+    let (store, other) = pair(RedisConfig::new(redis.url())).await;
+    let (own, foreign) = (key(1, "own"), key(2, "foreign"));
+    let poll = async |now| {
+        let claims = store.poll_due(now, now + 60_000, 9).await.unwrap();
+        claims.into_iter().map(|claim| claim.key.name).collect::<Vec<_>>()
+    };
+    assert_eq!(poll(10_000).await, [""; 0]);
+    stored(&*store, Commit { due: Due::At(10_500), ..put(&own, None, "a") }).await;
+    stored(&*other, Commit { due: Due::At(13_000), ..put(&foreign, None, "a") }).await;
+
+    let reads = async || redis.info("cmdstat_zrange").await;
+    let before = reads().await;
+    assert_eq!((poll(10_499).await, reads().await), (vec![], before));
+    assert_eq!(poll(10_500).await, ["own"]);
+    assert_eq!(poll(13_000).await, ["foreign"]);
+    // A lease that runs out is a due time too.
+    assert_eq!(poll(70_499).await, [""; 0]);
+    assert_eq!(poll(70_500).await, ["own"]);
+}

@@ -5,9 +5,9 @@
 -- ARGV[2]  the end of the lease
 -- ARGV[3]  the most to take
 --
--- Returns each record's name and the time at which it came due.
+-- Returns two lists of names and due times: the records that were taken, and the one that is now first.
 local due = redis.call('ZRANGE', KEYS[1], '-inf', ARGV[1], 'BYSCORE', 'LIMIT', '0', ARGV[3], 'WITHSCORES')
 for i = 1, #due, 2 do
   redis.call('ZADD', KEYS[1], ARGV[2], due[i])
 end
-return due
+return { due, redis.call('ZRANGE', KEYS[1], '0', '0', 'WITHSCORES') }

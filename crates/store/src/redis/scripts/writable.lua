@@ -7,7 +7,7 @@
 local key, denied = KEYS[1], {}
 for _, command in ipairs({
   { 'LINDEX', key, '0' }, { 'LRANGE', key, '0', '0' }, { 'LSET', key, '0', '' }, { 'RPUSH', key, '' }, { 'DEL', key },
-  { 'ZADD', key, '0', '' }, { 'ZREM', key, '' }, { 'ZCARD', key }, { 'ZCOUNT', key, '0', '0' },
+  { 'ZADD', key, '0', '' }, { 'ZREM', key, '' }, { 'ZCARD', key },
   { 'ZRANGE', key, '0', '0' }, { 'PUBSUB', 'SHARDNUMSUB' }, { 'SPUBLISH', key, '' }, { 'SSUBSCRIBE', key },
   { 'SUNSUBSCRIBE', key },
 }) do
