@@ -48,6 +48,17 @@ impl File {
         })
     }
 
+    /// Like [`Self::read`], or `None` if that would have to wait for the file to be opened again.
+    pub fn try_read<T>(&self, look: impl Fn(&ReadTransaction) -> tables::Result<T>) -> Option<Result<T>> {
+        let database = self.database.try_read()?;
+        let read = || look(&database.as_ref().ok_or(redb::Error::DatabaseClosed)?.begin_read()?);
+        let read = self.guard(|| match read() {
+            Err(redb::Error::PreviousIo) => Ok(None),
+            read => read.map(Some),
+        });
+        read.transpose()
+    }
+
     /// Returns once what `change` did is on the disk. A failure is dear: redb then refuses all work until it is opened
     /// again, which reads the whole file.
     pub fn write<T>(&self, change: impl FnOnce(&mut Tables<'_>) -> tables::Result<T>) -> Result<T> {

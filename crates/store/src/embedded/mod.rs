@@ -1,4 +1,5 @@
-//! The embedded store: one redb file, for one process. Reads run on blocking threads, and writes on one of its own.
+//! The embedded store: one redb file, for one process. Short reads run on the caller's thread, long ones on blocking
+//! threads, and writes on a thread of its own.
 
 mod backoff;
 mod backup;
@@ -54,6 +55,18 @@ impl Embedded {
         tokio::task::spawn_blocking(move || file.read(look)).await.map_err(Error::unavailable)?
     }
 
+    /// For a read of a few pages, which takes a fraction of what waking a thread would.
+    async fn glance<T: Send + 'static>(
+        &self,
+        look: impl Fn(&ReadTransaction) -> tables::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        tokio::task::coop::consume_budget().await;
+        match self.file.try_read(&look) {
+            Some(answer) => answer,
+            None => self.view(look).await,
+        }
+    }
+
     async fn rewrite(
         &self,
         change: impl FnOnce(&WriteTransaction) -> tables::Result<()> + Send + 'static,
@@ -64,7 +77,7 @@ impl Embedded {
 
     async fn claim(&self, now: u64, lease_until: u64, limit: usize) -> Result<Vec<Claim>> {
         // Looking first keeps an idle poll from writing to the disk.
-        if !self.view(move |view| tables::any_due(view, now)).await? {
+        if !self.glance(move |view| tables::any_due(view, now)).await? {
             return Ok(Vec::new());
         }
         self.writer.claim(now, lease_until, limit).await
@@ -75,13 +88,13 @@ impl Embedded {
 impl Store for Embedded {
     async fn read(&self, key: &Key) -> Result<Option<Record>> {
         let owned = key.clone();
-        let stored = measured!("read", self.view(move |view| tables::record(view, &owned)))?;
+        let stored = measured!("read", self.glance(move |view| tables::record(view, &owned)))?;
         stored.map(|stored| layout::unpack(key, stored)).transpose()
     }
 
     async fn read_log(&self, key: &Key, from: u32, limit: u32) -> Result<Vec<Bytes>> {
         let key = key.clone();
-        measured!("read_log", self.view(move |view| tables::log(view, &key, from, limit)))
+        measured!("read_log", self.glance(move |view| tables::log(view, &key, from, limit)))
     }
 
     async fn commit(&self, commit: Commit) -> Result<Outcome> {
@@ -90,7 +103,7 @@ impl Store for Embedded {
 
     async fn range(&self, partition: Partition, index: &str, after: &[u8], limit: usize) -> Result<Vec<Bytes>> {
         let (indexes, after) = ([index.to_owned()], after.to_vec());
-        measured!("range", self.view(move |view| tables::range(view, [partition], &indexes, &after, limit)))
+        measured!("range", self.glance(move |view| tables::range(view, [partition], &indexes, &after, limit)))
     }
 
     async fn range_everywhere(&self, indexes: &[String], after: &[u8], limit: usize) -> Result<Vec<Bytes>> {
