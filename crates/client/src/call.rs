@@ -84,7 +84,7 @@ impl Client {
         }
     }
 
-    fn access_token(&self) -> Option<String> {
+    pub(crate) fn access_token(&self) -> Option<String> {
         self.credentials.session.lock().as_ref().map(|session| session.access_token.clone())
     }
 

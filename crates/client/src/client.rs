@@ -16,6 +16,7 @@ use crate::{Address, Result};
 pub struct Client {
     pub(crate) servers: Arc<Servers>,
     pub(crate) timing: Timing,
+    pub(crate) two_way: bool,
     pub(crate) credentials: Arc<Credentials>,
 }
 
@@ -47,7 +48,7 @@ impl Client {
             patience: Duration::from_secs(60),
             silence_limit: Duration::from_secs(40),
         };
-        Builder { servers: Address::list(servers), ca_file: None, timing }
+        Builder { servers: Address::list(servers), ca_file: None, timing, two_way: true }
     }
 
     /// A client with no session that shares this one's connection, for another player or a spectator.
@@ -85,6 +86,7 @@ pub struct Builder {
     servers: Result<Vec<Address>>,
     ca_file: Option<PathBuf>,
     timing: Timing,
+    two_way: bool,
 }
 
 impl Builder {
@@ -114,9 +116,16 @@ impl Builder {
         self
     }
 
+    /// Whether a followed match uses `Play`, which carries its moves too. By default it does, where the server answers
+    /// that call within 2 s. Otherwise it uses `StreamEvents` and `SubmitMove`.
+    pub fn two_way(mut self, wanted: bool) -> Self {
+        self.two_way = wanted;
+        self
+    }
+
     /// Checks the addresses and reads the CA file.
     pub fn build(self) -> Result<Client> {
         let servers = Arc::new(Servers::new(self.servers?, self.ca_file.as_deref())?);
-        Ok(Client { servers, timing: self.timing, credentials: Arc::default() })
+        Ok(Client { servers, timing: self.timing, two_way: self.two_way, credentials: Arc::default() })
     }
 }

@@ -4,7 +4,7 @@ use std::error::Error as _;
 use std::iter::successors;
 use std::time::Duration;
 
-use parlor_proto::v1::ErrorReason;
+use parlor_proto::v1::{ErrorReason, MoveRefused};
 use parlor_proto::{FIELD_TRAILER, REASON_TRAILER};
 use tonic::{Code, ConnectError, Status};
 use tonic_types::StatusExt;
@@ -125,6 +125,17 @@ impl Error {
 
     pub(crate) fn silence(server: &Address, waited: Duration) -> Self {
         Self::Interrupted { server: server.clone(), cause: format!("silent for {waited:?}") }
+    }
+
+    pub(crate) fn from_refused_move(refused: MoveRefused) -> Self {
+        Self::Refused {
+            code: refused.code.into(),
+            reason: Some(refused.reason()).filter(|&reason| reason != ErrorReason::Unspecified),
+            field: Some(refused.field).filter(|field| !field.is_empty()),
+            message: refused.message,
+            retry_after: refused.retry_after.and_then(|wait| wait.try_into().ok()),
+            do_not_retry: refused.code == Code::ResourceExhausted as i32 && refused.retry_after.is_none(),
+        }
     }
 
     pub(crate) fn from_status(status: &Status, server: &Address) -> Self {

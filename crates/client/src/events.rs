@@ -1,15 +1,16 @@
 //! A match's events: every one, once and in order, across any number of connections.
 
+use std::collections::VecDeque;
 use std::time::SystemTime;
 
-use parlor_proto::v1::match_service_client::MatchServiceClient;
-use parlor_proto::v1::stream_events_response::Item;
+use parking_lot::Mutex;
+use parlor_proto::v1::play_response::Item;
 use parlor_proto::v1::{self, ErrorReason, Event, Match, MatchState, event};
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 
-use crate::call::rpc;
+use crate::play::{self, Uplink};
 use crate::resuming::{Heard, Resuming};
-use crate::{Client, Result};
+use crate::{Client, Error, Result};
 
 /// What a match's stream brings.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,7 +27,11 @@ pub enum Update {
 
 /// A match's stream, which resumes after a break, and starts again from a snapshot if history has changed.
 pub struct EventStream {
-    stream: Resuming<v1::StreamEventsResponse>,
+    stream: Resuming<v1::PlayResponse>,
+    two_way: bool,
+    uplink: Option<Uplink>,
+    /// What came while a move was awaited.
+    unread: VecDeque<v1::PlayResponse>,
     /// What would open the stream where it stands now.
     request: v1::StreamEventsRequest,
     clock: Option<(SystemTime, Instant)>,
@@ -38,8 +43,20 @@ pub struct EventStream {
 impl Client {
     /// Streams a match's events. [`follow`](Self::follow) also keeps the match up to date.
     pub async fn stream_events(&self, request: v1::StreamEventsRequest) -> Result<EventStream> {
-        let mut events =
-            EventStream { stream: Resuming::new(self.clone()), request, clock: None, over: false, heartbeat: None };
+        self.open_events(request, false).await
+    }
+
+    pub(crate) async fn open_events(&self, request: v1::StreamEventsRequest, two_way: bool) -> Result<EventStream> {
+        let mut events = EventStream {
+            stream: Resuming::new(self.clone()),
+            two_way,
+            uplink: None,
+            unread: VecDeque::new(),
+            request,
+            clock: None,
+            over: false,
+            heartbeat: None,
+        };
         match events.open().await {
             Err(error) if !events.recovers_from(&error) => Err(error),
             _ => Ok(events),
@@ -76,8 +93,61 @@ impl EventStream {
 
     /// Goes back to a snapshot.
     pub(crate) fn restart(&mut self) {
-        self.stream.close();
+        self.close();
         (self.request.after_sequence, self.request.after_tag) = (None, 0);
+    }
+
+    fn close(&mut self) {
+        self.stream.close();
+        self.uplink = None;
+        self.unread.clear();
+    }
+
+    /// Makes a move by the stream. `None` if that has not settled it, so that it is to be sent by a call.
+    pub(crate) async fn submit(&mut self, chosen: v1::PlayMove) -> Option<Result<Event>> {
+        let (client, is_open) = (&self.stream.client, self.stream.is_open());
+        let (limit, token) = (client.timing.call_timeout, client.access_token()?);
+        let uplink = self.uplink.as_mut().filter(|uplink| is_open && !uplink.is_busy)?;
+        let last = chosen.expected_sequence;
+        if uplink.has_token(&token) && uplink.send(chosen) {
+            match timeout(limit, self.await_answer(last)).await {
+                Ok(Some(Err(error))) if error.is_outage() || error.is_throttle() => return None,
+                Ok(Some(Err(error))) if error.code() == tonic::Code::Unauthenticated => {}
+                Ok(Some(settled)) => return Some(settled),
+                Ok(None) => {}
+                Err(_) => _ = self.stream.distrust("a move was not answered"),
+            }
+        }
+        self.close();
+        None
+    }
+
+    /// Reads on until the move after `last` is refused, or its event has come. `None` if the stream cannot tell.
+    async fn await_answer(&mut self, last: u32) -> Option<Result<Event>> {
+        let accepted = loop {
+            let Ok(Heard::Message(message)) = self.stream.hear().await else { return None };
+            match message.item {
+                Some(Item::Accepted(accepted)) => break Ok(accepted.sequence),
+                Some(Item::Refused(refused)) => break Err(Error::from_refused_move(refused)),
+                _ => self.unread.push_back(message),
+            }
+        };
+        self.uplink.as_mut()?.is_busy = false;
+        let sequence = match accepted {
+            Ok(sequence) => Some(sequence).filter(|&sequence| sequence > last)?,
+            Err(error) => return Some(Err(error)),
+        };
+        loop {
+            let found = self.unread.iter().find_map(|message| match &message.item {
+                Some(Item::Event(event)) if event.sequence == sequence => Some(event.clone()),
+                _ => None,
+            });
+            if found.is_some() {
+                return found.map(Ok);
+            }
+            let Ok(Heard::Message(message)) = self.stream.hear().await else { return None };
+            self.unread.push_back(message);
+        }
     }
 
     /// Waits for an update, or else a heartbeat or a break.
@@ -88,7 +158,7 @@ impl EventStream {
         }
     }
 
-    fn recovers_from(&mut self, error: &crate::Error) -> bool {
+    fn recovers_from(&mut self, error: &Error) -> bool {
         let lost = error.reason() == Some(ErrorReason::HistoryChanged) && self.request.after_sequence.is_some();
         if lost {
             self.restart();
@@ -97,11 +167,21 @@ impl EventStream {
     }
 
     async fn open(&mut self) -> Result<()> {
-        self.stream.open(&self.request, rpc!(MatchServiceClient::stream_events)).await
+        if !self.stream.is_open() {
+            self.close();
+            let (servers, filled) = (self.stream.client.servers.clone(), Mutex::new(None));
+            let (servers, uplink) = (&*servers, self.two_way.then_some(&filled));
+            self.stream.open(&self.request, move |line, request| play::open(servers, line, request, uplink)).await?;
+            self.uplink = filled.into_inner();
+        }
+        Ok(())
     }
 
     async fn read(&mut self) -> Result<Option<Update>> {
         self.open().await?;
+        if let Some(message) = self.unread.pop_front() {
+            return self.accept(message);
+        }
         match self.stream.hear().await? {
             Heard::Message(message) => self.accept(message),
             Heard::End => self.confirm_end().await.map(|()| None),
@@ -109,7 +189,7 @@ impl EventStream {
         }
     }
 
-    fn accept(&mut self, message: v1::StreamEventsResponse) -> Result<Option<Update>> {
+    fn accept(&mut self, message: v1::PlayResponse) -> Result<Option<Update>> {
         if let Some(told) = message.server_time.and_then(|time| SystemTime::try_from(time).ok()) {
             self.clock = Some((told, Instant::now()));
         }
@@ -128,11 +208,16 @@ impl EventStream {
                 return Ok(None);
             }
             Some(Item::Presence(presence)) => return Ok(Some(Update::Presence(presence))),
+            // Its caller has stopped waiting.
+            Some(Item::Accepted(_) | Item::Refused(_)) => {
+                self.uplink.iter_mut().for_each(|uplink| uplink.is_busy = false);
+                return Ok(None);
+            }
             None => return Ok(None),
         };
         (self.request.after_sequence, self.request.after_tag) = (Some(sequence), tag);
         if self.over {
-            self.stream.close();
+            self.close();
         }
         Ok(Some(update))
     }

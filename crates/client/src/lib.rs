@@ -37,6 +37,7 @@ mod json;
 mod live;
 mod matches;
 mod notices;
+mod play;
 mod players;
 mod resuming;
 mod servers;

@@ -26,7 +26,7 @@ impl Client {
     /// Like [`follow`](Self::follow), with an invite code, with presence or without legal moves. It always starts from a snapshot.
     pub async fn follow_with(&self, request: v1::StreamEventsRequest) -> Result<LiveMatch> {
         let request = v1::StreamEventsRequest { after_sequence: None, after_tag: 0, ..request };
-        let mut events = self.stream_events(request).await?;
+        let mut events = self.open_events(request, self.two_way).await?;
         let Some(Update::Snapshot(current)) = events.next().await? else { return Err(Error::Incomplete("a snapshot")) };
         Ok(LiveMatch { client: self.clone(), events, current, first_snapshot_due: true, awaited: 0 })
     }
@@ -39,7 +39,7 @@ impl Client {
             after_tag: current.tag,
             ..Default::default()
         };
-        let events = self.stream_events(request).await?;
+        let events = self.open_events(request, self.two_way).await?;
         Ok(LiveMatch { client: self.clone(), events, current, first_snapshot_due: true, awaited: 0 })
     }
 }
@@ -112,13 +112,14 @@ impl LiveMatch {
         let Match { id, sequence, tag, your_seat, position, .. } = &self.current;
         let seemed_to_move =
             your_seat.zip(position.as_ref()).is_some_and(|(seat, at)| at.seats_to_move.contains(&seat));
-        let request = v1::SubmitMoveRequest {
-            match_id: id.clone(),
-            r#move: Some(chosen),
-            expected_sequence: *sequence,
-            expected_tag: *tag,
+        let (r#move, expected_sequence, expected_tag) = (Some(chosen), *sequence, *tag);
+        let streamed = self.events.submit(v1::PlayMove { r#move: r#move.clone(), expected_sequence, expected_tag });
+        let request = v1::SubmitMoveRequest { match_id: id.clone(), r#move, expected_sequence, expected_tag };
+        let answer = match streamed.await {
+            Some(answer) => answer,
+            None => self.client.submit_move(request).await,
         };
-        let error = match self.client.submit_move(request).await {
+        let error = match answer {
             Ok(event) => {
                 self.awaited = event.sequence;
                 return Ok(Some(event));

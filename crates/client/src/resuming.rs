@@ -80,6 +80,10 @@ impl<T> Resuming<T> {
         self.broke(Error::Interrupted { server: open.link.server.clone(), cause: cause.into() })
     }
 
+    pub fn is_open(&self) -> bool {
+        self.open.is_some()
+    }
+
     pub fn close(&mut self) {
         self.open = None;
     }

@@ -16,6 +16,8 @@ pub(crate) struct Servers {
     /// How many connections have been given up, which also picks the server, and the one in use.
     current: Mutex<(usize, Option<Channel>)>,
     answered: AtomicBool,
+    /// `Play` has not worked on the connection in use.
+    lacks_play: AtomicBool,
 }
 
 /// The connection that one attempt uses.
@@ -28,7 +30,8 @@ pub(crate) struct Link {
 impl Servers {
     pub fn new(addresses: Vec<Address>, ca_file: Option<&Path>) -> Result<Self> {
         let endpoints = addresses.into_iter().map(|address| address.endpoint(ca_file).map(|built| (address, built)));
-        Ok(Self { endpoints: endpoints.collect::<Result<_>>()?, current: Mutex::default(), answered: false.into() })
+        let (current, answered, lacks_play) = Default::default();
+        Ok(Self { endpoints: endpoints.collect::<Result<_>>()?, current, answered, lacks_play })
     }
 
     pub fn count(&self) -> usize {
@@ -47,7 +50,16 @@ impl Servers {
         let mut current = self.current.lock();
         if current.0 == link.generation {
             *current = (link.generation + 1, None);
+            self.lacks_play.store(false, Ordering::Relaxed);
         }
+    }
+
+    pub fn note_no_play(&self) {
+        self.lacks_play.store(true, Ordering::Relaxed);
+    }
+
+    pub fn may_have_play(&self) -> bool {
+        !self.lacks_play.load(Ordering::Relaxed)
     }
 
     pub fn note_answer(&self) {

@@ -18,8 +18,9 @@ async fn moves(server: &Server, game: &str) -> f64 {
 async fn bench_counts_the_moves_that_the_servers_count() {
     let service = Service::redis(2).await;
     let [one, other] = &service.replicas[..] else { unreachable!() };
-    for game in GAMES {
-        let flags = format!("--game {game} --matches 2 --seconds 0.7 --spectators 2 --idle-players 3 --connections 2");
+    for (game, calls) in GAMES.into_iter().zip(["", " --unary", ""]) {
+        let flags =
+            format!("--game {game} --matches 2 --seconds 0.7 --spectators 2 --idle-players 3 --connections 2{calls}");
         let result = bench(&format!("{},{}", one.url(), other.url()), &flags).await;
         let figure = |name: &str| result[name].as_f64().unwrap();
         assert_eq!(figure("moves"), moves(one, game).await + moves(other, game).await);

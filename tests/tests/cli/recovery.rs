@@ -145,3 +145,34 @@ async fn notices_start_afresh_after_a_restart() {
     while next().await != Notice::Reset {}
     assert_eq!([next().await, next().await], [request, Notice::CaughtUp]);
 }
+
+#[tokio::test]
+async fn moves_go_by_the_stream_and_one_whose_answer_is_lost_happens_once() {
+    let server = Launch::new().start().await;
+    let relay = Relay::before(&server).await;
+    let mut seats = both_seats(Client::new(&relay.address).unwrap()).await;
+    assert_eq!(server.metric("parlor_calls_total", &[("method", "Play")]).await, 2.0);
+    let (id, before) = (seats[0].current().id.clone(), seats[0].current().sequence);
+    let chosen = seats[0].legal_moves()[0].clone();
+    relay.mute();
+    let (made, ()) = tokio::join!(seats[0].submit(chosen), async {
+        server.anonymous().get_when(&id, "the move", |table| table.sequence > before).await;
+        relay.cut();
+    });
+    assert_eq!(made.unwrap().unwrap().sequence, before + 1);
+    for live in &mut seats {
+        reach(live, before + 1).await;
+    }
+    step(&mut seats).await;
+    assert_eq!(server.anonymous().get(&id).await.unwrap().sequence, before + 2);
+}
+
+#[tokio::test]
+async fn a_stream_outlives_its_token() {
+    let server = Launch::new().flag("--access-token-ttl", "1s").start().await;
+    let mut seats = both_seats(Client::new(server.url()).unwrap()).await;
+    tokio::time::sleep(Duration::from_secs(2)).await;
+    for _ in 0..3 {
+        step(&mut seats).await;
+    }
+}

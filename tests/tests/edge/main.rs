@@ -21,3 +21,4 @@ mod start_up;
 mod telemetry;
 mod tls;
 mod traces;
+mod two_way;

@@ -51,6 +51,7 @@ const ROWS: &[(&str, Rule)] = &[
     ("QuickMatch",     Rule::Token(OK)),
     ("GetMatch",       Rule::Reads([OK, OK, OK])),
     ("StreamEvents",   Rule::Reads([OK, OK, OK])),
+    ("Play",           Rule::Reads([OK, OK, OK])),
     ("ExportMatch",    Rule::Reads([MatchNotOver, MatchNotOver, OK])),
     ("ListMatches",    Rule::Lists),
     //                              outsider   former     player           host
@@ -183,6 +184,7 @@ impl Cast {
         let shown = match method {
             "GetMatch" => caller.get(id).await.map(Some),
             "StreamEvents" => async { Ok(Some(caller.stream(id).await?.snapshot().await)) }.await,
+            "Play" => async { Ok(Some(caller.two_way(id).await?.snapshot().await)) }.await,
             "ExportMatch" => caller.export(id).await.map(|export| export.r#match),
             "ListMatches" => return listed(caller, table).await,
             "JoinMatch" => caller.join(id).await.map(Some),

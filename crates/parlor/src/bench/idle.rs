@@ -22,7 +22,7 @@ pub async fn seat(run: &Run, number: u32) -> Result<impl Future<Output = Result<
         ..Default::default()
     };
     let match_id = Player::start_match(run, &players, settings).await?;
-    let mut feeds = try_join_all(players.iter().map(|player| player.follow(&match_id))).await?;
+    let mut feeds = try_join_all(players.iter().map(|player| player.follow(&match_id, !run.unary))).await?;
     Ok(async move {
         let _connections = players;
         select_all(feeds.iter_mut().map(|feed| Box::pin(feed.advance()))).await.0.context("an idle player failed")?;

@@ -3,6 +3,7 @@
 //! Nothing is retried here: any error or gap fails the run. Only the faults of a studio's game are counted instead.
 
 mod bots;
+mod feed;
 mod idle;
 mod pace;
 mod player;
@@ -83,6 +84,9 @@ pub struct Args {
     /// How many HARD bots are kept thinking at other tables
     #[arg(long, env = "PARLOR_HARD_BOTS", value_name = "N", default_value_t = 0, value_parser = value_parser!(u32).range(..=MOST))]
     hard_bots: u32,
+    /// Move by SubmitMove and follow by StreamEvents, as a browser does, instead of by Play
+    #[arg(long, env = "PARLOR_UNARY", value_parser = BoolishValueParser::new())]
+    unary: bool,
     /// Print the result as one line of JSON
     #[arg(long, env = "PARLOR_JSON", value_parser = BoolishValueParser::new())]
     json: bool,
@@ -93,6 +97,7 @@ struct Run {
     /// Opens each of its tables.
     table: CreateMatchRequest,
     lines: Lines,
+    unary: bool,
     tally: Tally,
 }
 
@@ -120,7 +125,7 @@ async fn measure(args: &Args, remote: &Remote, rulebook: &Rulebook) -> Result<()
     drop(client);
     let (seats, lines) = (table.seat_count, Lines::new(remote, args.connections)?);
     allow_open_files(args.connection_count(seats, lines.servers()))?;
-    let run = Rc::new(Run { table, lines, tally: Tally::new()? });
+    let run = Rc::new(Run { table, lines, unary: args.unary, tally: Tally::new()? });
 
     let progress = Progress::setting_up(args.matches + args.idle_players.div_ceil(seats) + args.hard_bots);
     let mut background = JoinSet::new();

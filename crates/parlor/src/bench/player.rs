@@ -3,21 +3,24 @@
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use parlor_client::Address;
 use parlor_proto::REASON_TRAILER;
 use parlor_proto::v1::match_service_client::MatchServiceClient;
 use parlor_proto::v1::player_service_client::PlayerServiceClient;
 use parlor_proto::v1::{self, ErrorReason};
-use prost::bytes::Bytes;
+use tokio::sync::mpsc;
 use tokio::time::timeout;
+use tokio_stream::StreamExt;
+use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::client::Grpc;
 use tonic::codegen::http::uri::PathAndQuery;
 use tonic::metadata::AsciiMetadataValue;
 use tonic::transport::{Channel, Endpoint};
-use tonic::{Request, Response, Status, Streaming};
+use tonic::{Request, Response, Status};
 use tonic_prost::ProstCodec;
 
+use super::feed::Feed;
 use super::{Run, wire};
 use crate::remote::Remote;
 
@@ -126,27 +129,30 @@ impl Player {
         answer.context("SubmitMove failed")?.event.context("SubmitMove answered without an event")
     }
 
-    /// Opens a match's stream, and reads its snapshot.
-    pub async fn follow(&self, match_id: &str) -> Result<Feed> {
+    /// Opens a match's stream, and reads its snapshot. With `two_way`, the stream also takes moves.
+    pub async fn follow(&self, match_id: &str, two_way: bool) -> Result<Feed> {
         let request = v1::StreamEventsRequest { match_id: match_id.into(), ..Default::default() };
+        let uplink = Cell::new(None);
         let opened = self.call(request, async |line, request| {
-            let path = PathAndQuery::from_static(wire::STREAM_EVENTS);
-            ready(line).await?.server_streaming(request, path, ProstCodec::default()).await
+            let mut grpc = ready(line).await?;
+            if !two_way {
+                let path = PathAndQuery::from_static(wire::STREAM_EVENTS);
+                return grpc.server_streaming(request, path, ProstCodec::default()).await;
+            }
+            let (moves, later) = mpsc::unbounded_channel();
+            uplink.set(Some(moves));
+            let request = request.map(|follow| {
+                let first = wire::PlayRequest { follow: Some(follow), chosen: None };
+                tokio_stream::once(first).chain(UnboundedReceiverStream::new(later))
+            });
+            grpc.streaming(request, PathAndQuery::from_static(wire::PLAY), ProstCodec::default()).await
         });
-        let read = async {
-            let mut messages: Streaming<wire::StreamEventsResponse> = opened.await?;
-            let first = messages.message().await.map_err(explain)?;
-            let wire::Match { sequence, tag, position, outcome } =
-                first.and_then(|first| first.snapshot).context("no snapshot")?;
-            Ok(Feed {
-                messages,
-                sequence,
-                tag,
-                legal_moves: position.unwrap_or_default().legal_moves,
-                ended: outcome.is_some(),
-            })
-        };
-        in_time(read).await.context("StreamEvents failed")
+        let feed = in_time(async { Feed::begin(opened.await?, uplink.take()).await }).await;
+        feed.context(if two_way {
+            "Play failed (for a server of version 0.1.0, give --unary)"
+        } else {
+            "StreamEvents failed"
+        })
     }
 
     async fn call<Q: Clone, A>(
@@ -174,34 +180,6 @@ impl Player {
         let renewed = PlayerServiceClient::new(self.channel.clone()).refresh_session(request).await.map_err(explain)?;
         self.authorization.replace(bearer(&renewed.into_inner().session.unwrap_or_default())?);
         Ok(())
-    }
-}
-
-/// A match's stream, and where it stands.
-pub struct Feed {
-    messages: Streaming<wire::StreamEventsResponse>,
-    pub sequence: u32,
-    pub tag: u32,
-    pub legal_moves: Vec<Bytes>,
-    pub ended: bool,
-}
-
-impl Feed {
-    /// Reads the next event, which must follow the last without a gap.
-    pub async fn advance(&mut self) -> Result<()> {
-        loop {
-            let message = self.messages.message().await.map_err(explain).context("a stream broke")?;
-            let Some(event) = message.context("a stream closed before its match ended")?.event else { continue };
-            ensure!(event.sequence == self.sequence + 1, "a gap: event {} followed {}", event.sequence, self.sequence);
-            (self.sequence, self.tag, self.ended) = (event.sequence, event.tag, event.ended.is_some());
-            self.legal_moves = event.position.unwrap_or_default().legal_moves;
-            if self.ended {
-                // Dropping the stream before its trailers would reset it, which is not how a match ends.
-                let more = self.messages.message().await.map_err(explain).context("a stream broke")?;
-                ensure!(more.is_none(), "a stream went on after its match ended");
-            }
-            return Ok(());
-        }
     }
 }
 
@@ -246,9 +224,12 @@ pub fn refused_as(error: &anyhow::Error) -> Option<ErrorReason> {
     error.downcast_ref().map(|refusal: &Refusal| refusal.reason)
 }
 
-fn explain(status: Status) -> anyhow::Error {
-    let message = status.message();
-    match reason(&status) {
+pub fn explain(status: Status) -> anyhow::Error {
+    refusal(reason(&status), status.message())
+}
+
+pub fn refusal(reason: Option<ErrorReason>, message: &str) -> anyhow::Error {
+    match reason {
         Some(ErrorReason::RateLimited) => anyhow!("RATE_LIMITED; start the server with --rate-limits off"),
         Some(reason) => Refusal { reason, message: message.into() }.into(),
         None => anyhow!("{message}; check that a Parlor server is running there"),

@@ -7,7 +7,8 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
-use super::player::{Feed, Player, in_time};
+use super::feed::Feed;
+use super::player::{Player, in_time};
 use super::{Run, SETUP_WIDTH};
 
 pub struct Gallery {
@@ -26,7 +27,7 @@ impl Gallery {
 
     pub async fn watch(&mut self, run: &Rc<Run>, match_id: &str) -> Result<()> {
         self.last.send_replace(u32::MAX);
-        let opened = stream::iter(&self.spectators).map(|spectator| spectator.follow(match_id));
+        let opened = stream::iter(&self.spectators).map(|spectator| spectator.follow(match_id, false));
         let mut opened = opened.buffer_unordered(SETUP_WIDTH);
         while let Some(feed) = opened.try_next().await? {
             self.watching.spawn_local(read(run.clone(), feed, self.last.subscribe()));

@@ -7,8 +7,9 @@ use futures_util::future::{try_join, try_join_all};
 use parlor_proto::v1::{ErrorReason, TableSettings};
 use tokio::time::Instant;
 
+use super::feed::Feed;
 use super::pace::Pace;
-use super::player::{Feed, Player, in_time, refused_as};
+use super::player::{Player, in_time, refusal, refused_as};
 use super::spectators::Gallery;
 use super::{Run, wire};
 
@@ -48,7 +49,11 @@ impl Table {
             if let Some(seat) = seats.find(|&seat| !self.feeds[seat].legal_moves.is_empty()) {
                 let Some(due) = pace.next_move(end).await else { break };
                 let made = in_time(self.make_move(seat, due)).await;
-                made.or_else(|error| self.go_on_after(error)).with_context(|| format!("match {}", self.match_id))?;
+                if let Err(error) = made {
+                    Box::pin(self.go_on_after(seat, error))
+                        .await
+                        .with_context(|| format!("match {}", self.match_id))?;
+                }
             } else if std::mem::take(&mut self.faulted) {
                 Box::pin(self.abandon_match()).await?;
             } else {
@@ -61,7 +66,8 @@ impl Table {
 
     async fn start_match(&mut self) -> Result<()> {
         self.match_id = Player::start_match(&self.run, &self.players, TableSettings::default()).await?;
-        self.feeds = try_join_all(self.players.iter().map(|player| player.follow(&self.match_id))).await?;
+        self.feeds =
+            try_join_all(self.players.iter().map(|player| player.follow(&self.match_id, !self.run.unary))).await?;
         self.gallery.watch(&self.run, &self.match_id).await?;
         self.run.tally.count_match();
         Ok(())
@@ -81,9 +87,12 @@ impl Table {
         self.start_match().await
     }
 
-    /// Passes on any failure of a move but the two that are the game's doing.
-    fn go_on_after(&mut self, error: anyhow::Error) -> Result<()> {
+    /// Passes on any failure of a move but the two that are the game's doing, and a stream's token that has expired.
+    async fn go_on_after(&mut self, seat: usize, error: anyhow::Error) -> Result<()> {
         match refused_as(&error) {
+            Some(ErrorReason::TokenExpired) if !self.run.unary => {
+                self.feeds[seat] = self.players[seat].follow(&self.match_id, true).await?;
+            }
             Some(ErrorReason::GameFault) => {
                 self.run.tally.count_fault();
                 self.faulted = true;
@@ -101,19 +110,24 @@ impl Table {
     /// Counts the move once it is answered and every seat has it. Its latency ends at the last opponent's receipt, or
     /// at a lone player's own. The move is taken off the list, so that one that fails is not tried again.
     async fn make_move(&mut self, seat: usize, due: Instant) -> Result<()> {
-        let alone = self.feeds.len() == 1;
-        let feed = &mut self.feeds[seat];
-        let request = wire::SubmitMoveRequest {
-            match_id: self.match_id.clone(),
-            chosen: feed.legal_moves.swap_remove(rand::random_range(0..feed.legal_moves.len())),
-            expected_sequence: feed.sequence,
-            expected_tag: feed.tag,
+        let (alone, unary, match_id) = (self.feeds.len() == 1, self.run.unary, &self.match_id);
+        let (before, rest) = self.feeds.split_at_mut(seat);
+        let (own, after) = rest.split_first_mut().context("there is no such seat")?;
+        let chosen = own.legal_moves.swap_remove(rand::random_range(0..own.legal_moves.len()));
+        let moving = async {
+            if unary {
+                let (expected_sequence, expected_tag) = (own.sequence, own.tag);
+                let request =
+                    wire::SubmitMoveRequest { match_id: match_id.clone(), chosen, expected_sequence, expected_tag };
+                return Ok(try_join(self.players[seat].submit(request), own.advance()).await?.0);
+            }
+            let answer = own.submit(chosen).await?;
+            let answer = answer.ok_or_else(|| refusal(Some(ErrorReason::MatchNotRunning), "the match has ended"))?;
+            own.advance().await.map(|()| answer)
         };
-        let receipts = try_join_all(self.feeds.iter_mut().enumerate().map(async |(receiver, feed)| {
-            feed.advance().await?;
-            Ok(if receiver == seat && !alone { due } else { Instant::now() })
-        }));
-        let (answer, received) = try_join(self.players[seat].submit(request), receipts).await?;
+        let receipts = before.iter_mut().chain(after).map(async |feed| feed.advance().await.map(|()| Instant::now()));
+        let (answer, mut received) = try_join(moving, try_join_all(receipts)).await?;
+        received.extend(alone.then(Instant::now));
         ensure!(
             self.feeds.iter().all(|feed| (feed.sequence, feed.tag) == (answer.sequence, answer.tag)),
             "the move was answered with event {}, but a stream brought another",

@@ -1,9 +1,11 @@
 //! The few fields of the API's messages that the load needs. Views are skipped and moves stay encoded, which spares the
 //! load generator most of its work, and works for any game.
 
+use parlor_proto::v1::{MoveRefused, StreamEventsRequest};
 use prost::Message;
 use prost::bytes::Bytes;
 
+pub const PLAY: &str = "/parlor.v1.MatchService/Play";
 pub const STREAM_EVENTS: &str = "/parlor.v1.MatchService/StreamEvents";
 pub const SUBMIT_MOVE: &str = "/parlor.v1.MatchService/SubmitMove";
 
@@ -25,7 +27,7 @@ pub struct SubmitMoveResponse {
     pub event: Option<Receipt>,
 }
 
-/// An `Event`, for its number alone.
+/// An `Event` for its number alone, or a `MoveAccepted`.
 #[derive(Message)]
 pub struct Receipt {
     #[prost(uint32, tag = "1")]
@@ -35,11 +37,34 @@ pub struct Receipt {
 }
 
 #[derive(Message)]
-pub struct StreamEventsResponse {
+pub struct PlayRequest {
+    #[prost(message, optional, tag = "1")]
+    pub follow: Option<StreamEventsRequest>,
+    #[prost(message, optional, tag = "2")]
+    pub chosen: Option<PlayMove>,
+}
+
+#[derive(Message)]
+pub struct PlayMove {
+    #[prost(bytes = "bytes", tag = "1")]
+    pub chosen: Bytes,
+    #[prost(uint32, tag = "2")]
+    pub expected_sequence: u32,
+    #[prost(fixed32, tag = "3")]
+    pub expected_tag: u32,
+}
+
+/// Also a `StreamEventsResponse`.
+#[derive(Message)]
+pub struct PlayResponse {
     #[prost(message, optional, tag = "1")]
     pub snapshot: Option<Match>,
     #[prost(message, optional, tag = "2")]
     pub event: Option<Event>,
+    #[prost(message, optional, tag = "6")]
+    pub accepted: Option<Receipt>,
+    #[prost(message, optional, tag = "7")]
+    pub refused: Option<MoveRefused>,
 }
 
 #[derive(Message)]
@@ -97,7 +122,7 @@ mod tests {
             outcome: Some(v1::Outcome::default()),
             ..Default::default()
         };
-        let StreamEventsResponse { snapshot: Some(table), .. } = streamed(Item::Snapshot(table)) else { panic!() };
+        let PlayResponse { snapshot: Some(table), .. } = streamed(Item::Snapshot(table)) else { panic!() };
         assert_eq!(table.outcome, Some(()));
         let chosen = table.position.unwrap().legal_moves.remove(0);
         let sent: v1::SubmitMoveRequest = recode(&SubmitMoveRequest {

@@ -26,6 +26,13 @@ struct Entry<V> {
     rested: Instant,
 }
 
+impl<V> Entry<V> {
+    fn will_do(&self, now: Instant, ttl: Duration, generation: Option<u64>) -> bool {
+        let unchanged = generation.is_some() && generation == self.generation;
+        (unchanged && now < self.read_at + ttl) || self.rested > now + ttl * (BURST - 1)
+    }
+}
+
 impl<V> Default for Cached<V> {
     fn default() -> Self {
         Self(tokio::sync::Mutex::default())
@@ -44,11 +51,7 @@ impl<V: Clone> Cached<V> {
     ) -> Result<V> {
         let mut entry = self.0.lock().await;
         let now = Instant::now();
-        let will_do = |entry: &&Entry<V>| {
-            let unchanged = generation.is_some() && generation == entry.generation;
-            (unchanged && now < entry.read_at + ttl) || entry.rested > now + ttl * (BURST - 1)
-        };
-        if let Some(entry) = entry.as_ref().filter(will_do) {
+        if let Some(entry) = entry.as_ref().filter(|entry| entry.will_do(now, ttl, generation)) {
             return Ok(entry.value.clone());
         }
         let rested = entry.as_ref().map_or(now, |entry| entry.rested.max(now)) + ttl;
@@ -69,6 +72,13 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
 
     pub async fn get(&self, key: K, read: impl Future<Output = Result<V>>) -> Result<V> {
         self.entry(key).get(LISTING_TTL, None, read).await
+    }
+
+    /// What [`Self::get`] would give at `now` without waiting, if anything.
+    pub fn peek(&self, key: &K, now: Instant) -> Option<V> {
+        let entries = self.entries.lock();
+        let entry = entries.get(key)?.0.try_lock().ok()?;
+        entry.as_ref().filter(|entry| entry.will_do(now, LISTING_TTL, None)).map(|entry| entry.value.clone())
     }
 
     pub fn entry(&self, key: K) -> Arc<Cached<V>> {

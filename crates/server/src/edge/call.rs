@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use http::Request;
 use ipnet::IpNet;
+use parlor_proto::v1::PlayMove;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
@@ -112,18 +113,31 @@ pub(super) struct Call {
     pub deadline: Option<Instant>,
     /// The holder of a valid token, once `identify` has run.
     pub bearer: Option<Bearer>,
+    /// Takes the place of the request's body, for a move that came by a `Play` stream.
+    pub streamed_move: Option<Box<StreamedMove>>,
+}
+
+pub(super) struct StreamedMove {
+    pub match_id: Arc<str>,
+    pub chosen: PlayMove,
 }
 
 impl Call {
-    /// Boxed, as every layer's future has room for it.
     pub fn new(connection: Arc<Connection>, request: Request<Body>) -> Box<Self> {
+        let address = address::of_client(connection.peer, request.headers(), &connection.edge.trusted_proxies);
+        Self::of(connection.edge.routes.find(request.uri().path()), address, connection, request)
+    }
+
+    /// Boxed, as every layer's future has room for it.
+    pub fn of(method: Arc<Method>, address: IpAddr, connection: Arc<Connection>, request: Request<Body>) -> Box<Self> {
         Box::new(Self {
-            method: connection.edge.routes.find(request.uri().path()),
-            address: address::of_client(connection.peer, request.headers(), &connection.edge.trusted_proxies),
+            method,
+            address,
             began: Instant::now(),
             request_cost: 0,
             deadline: None,
             bearer: None,
+            streamed_move: None,
             connection,
             request,
         })

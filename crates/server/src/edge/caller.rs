@@ -4,7 +4,7 @@
 use std::net::{IpAddr, Ipv4Addr};
 
 use parlor_proto::v1::ErrorReason;
-use tonic::Request;
+use tonic::{Extensions, Request};
 
 use crate::base::ids::PlayerId;
 use crate::base::refusal::{Refusal, Result};
@@ -23,12 +23,20 @@ pub(crate) fn address<T>(request: &Request<T>) -> IpAddr {
 
 /// The caller of a method that is also open to those without a token.
 pub(crate) fn optional<T>(request: &Request<T>) -> Result<Option<PlayerId>> {
-    request.extensions().get::<Caller>().map(|caller| caller.0.clone()).transpose()
+    optional_in(request.extensions())
+}
+
+fn optional_in(extensions: &Extensions) -> Result<Option<PlayerId>> {
+    extensions.get::<Caller>().map(|caller| caller.0.clone()).transpose()
 }
 
 /// The caller of a method that needs a token.
 pub(crate) fn required<T>(request: &Request<T>) -> Result<PlayerId> {
-    optional(request)?.ok_or_else(|| {
+    required_in(request.extensions())
+}
+
+pub(super) fn required_in(extensions: &Extensions) -> Result<PlayerId> {
+    optional_in(extensions)?.ok_or_else(|| {
         Refusal::new(
             ErrorReason::TokenMissing,
             "this call needs `authorization: Bearer <access_token>`; CreateGuest or SignIn gives one",

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, TryStreamExt};
+use parlor_proto::v1 as pb;
 use parlor_proto::v1::match_service_server::MatchService;
-use parlor_proto::v1::{self as pb, ErrorReason};
-use tonic::{Request, Response, Status};
+use tonic::{Request, Response, Status, Streaming};
 
-use super::caller;
 use super::services::Services;
+use super::{caller, encoded, play};
 use crate::base::ids::PlayerId;
 use crate::base::refusal::{Refusal, known_value};
 use crate::matches::Lookup;
@@ -61,15 +61,8 @@ impl MatchService for MatchApi {
         let (player, request) = (caller::required(&request)?, request.into_inner());
         let expected = EventId { sequence: request.expected_sequence, tag: request.expected_tag };
         let submission = Submission { player, chosen: request.r#move.unwrap_or_default(), expected };
-        let refusal = match self.0.matches.commands.submit(&request.match_id, submission).await {
-            Ok(event) => return Ok(Response::new(pb::SubmitMoveResponse { event: Some(event) })),
-            Err(refusal) => refusal,
-        };
-        // A deleted player has no move left to make, so only a refused one needs the check.
-        if refusal.reason != ErrorReason::StoreUnavailable {
-            Box::pin(self.0.players.caller(player)).await?;
-        }
-        Err(refusal.into())
+        let stored = self.0.submit(&request.match_id, submission).await?;
+        Ok(Response::new(pb::SubmitMoveResponse { event: Some(stored.show().await?) }))
     }
 
     type StreamEventsStream = BoxStream<'static, Result<pb::StreamEventsResponse, Status>>;
@@ -77,7 +70,17 @@ impl MatchService for MatchApi {
     async fn stream_events(&self, request: Request<pb::StreamEventsRequest>) -> Answer<Self::StreamEventsStream> {
         let (caller, request) = self.anyone(request).await?;
         let events = self.0.matches.streams.open(caller.map(|caller| caller.id), &request).await?;
-        Ok(Response::new(events.map_err(Status::from).boxed()))
+        Ok(Response::new(events.messages().map_err(Status::from).boxed()))
+    }
+
+    type PlayStream = BoxStream<'static, Result<pb::PlayResponse, Status>>;
+
+    async fn play(&self, mut request: Request<Streaming<pb::PlayRequest>>) -> Answer<Self::PlayStream> {
+        let mover = request.extensions_mut().remove().ok_or_else(|| Status::internal("the stream has no mover"))?;
+        let (caller, mut requests) = self.anyone(request).await?;
+        let follow = play::opening(&mut requests).await?;
+        let events = self.0.matches.streams.open(caller.map(|caller| caller.id), &follow).await?;
+        Ok(Response::new(play::converse(mover, requests, events).boxed()))
     }
 
     async fn get_match(&self, request: Request<pb::GetMatchRequest>) -> Answer<pb::GetMatchResponse> {
@@ -89,8 +92,7 @@ impl MatchService for MatchApi {
     }
 
     async fn list_matches(&self, request: Request<pb::ListMatchesRequest>) -> Answer<pb::ListMatchesResponse> {
-        let (caller, request) = self.anyone(request).await?;
-        Ok(Response::new(self.0.lobby.listings.list(caller.as_ref(), &request).await?))
+        Ok(encoded::answer(&self.0.lobby.listings.list(caller::optional(&request)?, request.get_ref()).await?))
     }
 
     async fn start_match(&self, request: Request<pb::StartMatchRequest>) -> Answer<pb::StartMatchResponse> {

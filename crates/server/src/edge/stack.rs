@@ -12,9 +12,11 @@ use tonic_web::GrpcWebLayer;
 use tower::{ServiceBuilder, ServiceExt, service_fn};
 
 use super::call::{Call, Connection};
-use super::layers::{Next, Reply, deadline, identify, layer, load, message, observe, panics, rates, streams};
+use super::layers::{
+    Next, Reply, deadline, identify, layer, load, message, observe, panics, rates, request_stream, streams,
+};
 use super::limits::CountedBody;
-use super::{browser, connect};
+use super::{browser, connect, encoded, mover};
 
 /// Answers any request. The future is boxed once, here, so that an open stream does not go on holding its memory.
 pub(super) fn answer(
@@ -52,6 +54,10 @@ pub(super) fn answer(
 type Answer<B = Body> = Result<Response<B>, Infallible>;
 
 fn grpc(connection: Arc<Connection>, request: Request<Body>) -> impl Future<Output = Answer> + Send {
+    pass(Call::new(connection, request))
+}
+
+pub(super) fn pass(call: Box<Call>) -> impl Future<Output = Answer> + Send {
     ServiceBuilder::new()
         // First, so that every outcome is counted and logged under the call's ids. Refusals become responses here.
         .layer(layer(observe::observe))
@@ -61,6 +67,7 @@ fn grpc(connection: Arc<Connection>, request: Request<Body>) -> impl Future<Outp
         .layer(layer(deadline::enforce))
         // Before a slot is taken, so that half-sent calls cannot hold all the slots.
         .layer(layer(receive))
+        .layer(layer(request_stream::receive))
         // Before the token is checked, so that a flood of forged ones costs no signature checks.
         .layer(layer(rates::per_address))
         // After the address's rate, so that one address's flood is refused at its own expense.
@@ -70,7 +77,7 @@ fn grpc(connection: Arc<Connection>, request: Request<Body>) -> impl Future<Outp
         .layer(layer(rates::per_player))
         .layer(layer(streams::supervise))
         .service(service_fn(dispatch))
-        .oneshot(Call::new(connection, request))
+        .oneshot(call)
 }
 
 /// Connect's future is boxed, so that a gRPC call needs no room for it.
@@ -84,9 +91,13 @@ fn receive(call: Box<Call>, next: impl Next) -> impl Future<Output = Reply> + Se
 /// The bottom of the stack: hands a call to its service. JSON is decoded only here, as protobuf is, so that a call which
 /// a limit refuses costs no parsing.
 fn dispatch(mut call: Box<Call>) -> impl Future<Output = Reply> + Send {
-    let handling = connect::decode(&mut call).map(|()| (call.method.handler)(call.request));
-    async move {
-        let Ok(response) = handling?.await;
-        message::explain_undecodable(response)
+    if let Some(streamed) = call.streamed_move.take() {
+        return Box::pin(mover::submit(call, streamed)).left_future();
     }
+    let handling = connect::decode(&mut call).map(|()| (call.method.handler)(call.request));
+    let answering = async move {
+        let Ok(response) = handling?.await;
+        message::explain_undecodable(encoded::substitute(response))
+    };
+    answering.right_future()
 }

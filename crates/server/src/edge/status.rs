@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use parlor_proto::v1::ErrorReason;
+use parlor_proto::v1::{ErrorReason, MoveRefused};
 use parlor_proto::{FIELD_TRAILER, REASON_TRAILER};
 use tonic::metadata::{MetadataMap, MetadataValue};
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use crate::base::refusal::Refusal;
-use crate::base::telemetry;
+use crate::base::{clock, telemetry};
 
 const DOMAIN: &str = "parlor";
 
@@ -46,6 +46,18 @@ impl From<Refusal> for Status {
             trailers.insert(WAIT_TRAILER, (wait.as_micros().div_ceil(1000) as u64).into());
         }
         Self::with_error_details_and_metadata(code, sentence, details, trailers)
+    }
+}
+
+/// A move's refusal, for a stream that goes on.
+pub(super) fn in_stream(status: &Status) -> MoveRefused {
+    let trailer = |name| status.metadata().get(name).and_then(|value| value.to_str().ok());
+    MoveRefused {
+        code: status.code().into(),
+        reason: trailer(REASON_TRAILER).and_then(ErrorReason::from_wire_name).unwrap_or_default().into(),
+        message: status.message().into(),
+        field: trailer(FIELD_TRAILER).unwrap_or_default().into(),
+        retry_after: trailer(WAIT_TRAILER).and_then(|wait| wait.parse().ok()).map(clock::duration),
     }
 }
 

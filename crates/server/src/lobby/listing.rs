@@ -1,16 +1,20 @@
 //! Listing matches: first candidates, from indexes and from the caller's own records, and then the matches themselves,
 //! each checked against the caller. What is the same for all callers is cached.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
+use std::time::Instant;
 
 use bytes::Bytes;
-use futures_util::future::try_join_all;
+use futures_util::future::{OptionFuture, join, try_join_all};
 use parlor_proto::v1::{self as pb, ErrorReason, Listing};
 use parlor_store::Store;
+use prost::Message;
 use tokio::sync::Semaphore;
 
+use super::candidates::Candidates;
 use super::friends_tables::FriendsTables;
+use super::listed::Listed;
 use crate::archive::OfPlayer;
 use crate::base::cache::{Cache, LISTING_TTL};
 use crate::base::clock::{self, millis};
@@ -20,9 +24,8 @@ use crate::base::refusal::{Refusal, Result, known_value, skip_unreadable};
 use crate::games::Games;
 use crate::matches::index::{self, Index};
 use crate::matches::model::{Admission, Match, Role};
-use crate::matches::views;
 use crate::matches::{Matches, OpenMatch};
-use crate::players::Profile;
+use crate::players::{Players, Profile};
 
 /// How much of an index is read at once: enough for the pages that people look at.
 const CHUNK: usize = 128;
@@ -32,13 +35,16 @@ const MAX_CHUNKS: usize = 16;
 const FEW_FRIENDS: usize = 8;
 /// A page takes up to half a megabyte while it is read. The edge bounds how many wait.
 const AT_ONCE: usize = 32;
+/// The room that most listed matches take.
+const USUAL_BYTES: usize = 400;
 
 pub(crate) struct Listings {
     store: Arc<dyn Store>,
     games: Arc<Games>,
+    players: Arc<Players>,
     matches: Arc<Matches>,
     chunks: Cache<(String, Bytes), Arc<[Bytes]>>,
-    tables: Cache<MatchId, Option<Arc<Match>>>,
+    tables: Cache<MatchId, Option<Arc<Listed>>>,
     friends_tables: FriendsTables,
     reading: Semaphore,
 }
@@ -54,19 +60,22 @@ struct Query {
     page: Page,
 }
 
-/// Where a candidate is read from.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Source {
-    Store,
-    Cache,
+/// What a listing holds for one caller alone.
+#[derive(Default)]
+struct Personal {
+    /// In order, those that no cached public index has: closed tables, and the caller's newest ones.
+    candidates: Vec<Bytes>,
+    /// The caller's own matches, whose changes it sees at once, and those of a few friends.
+    uncached: Vec<MatchId>,
 }
 
 impl Listings {
-    pub(super) fn new(store: Arc<dyn Store>, games: Arc<Games>, matches: Arc<Matches>) -> Self {
+    pub(super) fn new(store: Arc<dyn Store>, games: Arc<Games>, players: Arc<Players>, matches: Arc<Matches>) -> Self {
         let (chunks, tables) = (Cache::new(256), Cache::new(2_048));
         Self {
             store,
             games,
+            players,
             matches,
             chunks,
             tables,
@@ -75,55 +84,64 @@ impl Listings {
         }
     }
 
-    pub async fn list(
-        &self,
-        caller: Option<&Profile>,
-        request: &pb::ListMatchesRequest,
-    ) -> Result<pb::ListMatchesResponse> {
+    /// Gives an encoded `ListMatchesResponse`.
+    pub async fn list(&self, caller: Option<PlayerId>, request: &pb::ListMatchesRequest) -> Result<Vec<u8>> {
         let _place = self.reading.acquire().await;
-        let query = Query::new(&self.games, caller, request).await?;
-        let (own, personal) = self.personal(&query).await?;
-        let (mut matches, mut after) = (Vec::new(), Bytes::copy_from_slice(&query.page.after));
+        let (query, open) = self.query(caller, request).await?;
+        let personal = self.personal(&query, open).await?;
+        let (mut page, mut room) = (Vec::with_capacity(query.page.size * USUAL_BYTES), query.page.size);
+        let mut after = Bytes::copy_from_slice(&query.page.after);
         for _ in 0..MAX_CHUNKS {
-            let (indexed, horizon) = self.indexed(&query, &after).await?;
-            let mut candidates = personal.clone();
-            // A caller sees its own changes at once.
-            let is_own = |cursor: &Bytes| matches!(query.index, Some(Index::Mine(_))) || own.contains(cursor);
-            candidates.extend(
-                indexed.into_iter().map(|at| (at.clone(), if is_own(&at) { Source::Store } else { Source::Cache })),
-            );
-            candidates.retain(|cursor, _| *cursor > after && horizon.as_ref().is_none_or(|horizon| cursor <= horizon));
-
-            let mut candidates = candidates.into_iter().peekable();
-            while matches.len() < query.page.size && candidates.peek().is_some() {
-                let batch: Vec<_> = candidates.by_ref().take(query.page.size - matches.len()).collect();
-                let listed = try_join_all(batch.iter().map(|(cursor, source)| self.listed(&query, cursor, *source)));
-                matches.extend(listed.await?.into_iter().flatten());
-                after = batch.into_iter().last().map_or(after, |(cursor, _)| cursor);
+            let chunks = self.indexed(&query, &after).await?;
+            // Up to here the chunks are complete.
+            let horizon = chunks.iter().filter_map(|chunk| chunk.get(CHUNK - 1)).min();
+            let lists = chunks.iter().map(|chunk| &chunk[..]).chain([&personal.candidates[..]]);
+            let mut candidates = Candidates::new(lists, &after, horizon);
+            while room > 0 && !candidates.is_empty() {
+                let batch: Vec<_> = candidates.by_ref().take(room).collect();
+                for listed in self.read(&query, &personal, &batch).await?.iter().filter(|it| query.shows(&it.table)) {
+                    listed.add_to(&mut page, caller);
+                    room -= 1;
+                }
+                after = batch.last().map_or(after, |&last| last.clone());
             }
-            if candidates.peek().is_none() && horizon.is_none() {
-                return Ok(pb::ListMatchesResponse { matches, next_page_token: String::new() });
+            if candidates.is_empty() && horizon.is_none() {
+                return Ok(page);
             }
-            if matches.len() == query.page.size {
+            if room == 0 {
                 break;
             }
         }
-        Ok(pb::ListMatchesResponse { matches, next_page_token: query.page.token(&after) })
+        let end = pb::ListMatchesResponse { matches: Vec::new(), next_page_token: query.page.token(&after) };
+        page.extend(end.encode_to_vec());
+        Ok(page)
     }
 
-    /// The cursors in the query's indexes from `after` on, and up to which one they are complete, unless that is all.
-    async fn indexed(&self, query: &Query, after: &Bytes) -> Result<(Vec<Bytes>, Option<Bytes>)> {
-        let Some(index) = query.index else { return Ok((Vec::new(), None)) };
+    /// Reads the caller's record and its open matches, in one trip to the store.
+    async fn query(
+        &self,
+        caller: Option<PlayerId>,
+        request: &pb::ListMatchesRequest,
+    ) -> Result<(Query, Vec<OpenMatch>)> {
+        let Some(caller) = caller else { return Ok((Query::new(&self.games, None, request).await?, Vec::new())) };
+        let is_own = matches!(request.listing(), Listing::Mine | Listing::History | Listing::Played);
+        let open = OptionFuture::from((!is_own).then(|| self.matches.open_matches.of(caller)));
+        let (profile, open) = join(self.players.caller(caller), open).await;
+        Ok((Query::new(&self.games, Some(&profile?), request).await?, open.transpose()?.unwrap_or_default()))
+    }
+
+    /// A chunk of each of the query's indexes, from `after` on or before.
+    async fn indexed(&self, query: &Query, after: &Bytes) -> Result<Vec<Arc<[Bytes]>>> {
+        let Some(index) = query.index else { return Ok(Vec::new()) };
         let indexes: Vec<_> =
             query.caller.filter(|_| query.with_left()).map(Index::Left).into_iter().chain([index]).collect();
         let names: Vec<_> = query.games.iter().flat_map(|game| indexes.iter().map(|index| index.name(game))).collect();
         let mut chunks = try_join_all(names.into_iter().map(|name| self.chunk(index, name, after))).await?;
         if let Index::Mine(player) = index {
             let of = OfPlayer { player, games: &query.games, with_left: query.with_left() };
-            chunks.push(self.matches.repository.archived_of(of, after, CHUNK).await?.into());
+            chunks.push(Box::pin(self.matches.repository.archived_of(of, after, CHUNK)).await?.into());
         }
-        let horizon = chunks.iter().filter_map(|chunk| chunk.get(CHUNK - 1)).min().cloned();
-        Ok((chunks.iter().flat_map(|chunk| chunk.iter().cloned()).collect(), horizon))
+        Ok(chunks)
     }
 
     /// A chunk that reaches beyond `after`, and leaves no gap before. Most pages are in the first, which all share.
@@ -141,45 +159,51 @@ impl Listings {
         if first.get(CHUNK - 1).is_none_or(|last| last > after) { Ok(first) } else { from(after.clone()).await }
     }
 
-    /// The caller's own open matches, and the candidates that no cached public index has: closed tables, and the
-    /// caller's newest ones.
-    async fn personal(&self, query: &Query) -> Result<(HashSet<Bytes>, BTreeMap<Bytes, Source>)> {
-        let Some(caller) = query.caller.filter(|&caller| query.index != Some(Index::Mine(caller))) else {
-            return Ok(Default::default());
-        };
+    async fn personal(&self, query: &Query, mut found: Vec<OpenMatch>) -> Result<Personal> {
+        if matches!(query.index, Some(Index::Mine(_))) {
+            return Ok(Personal::default());
+        }
         let cursor = |open: &OpenMatch| index::cursor(open.created, open.id);
-        let mut found = self.matches.open_matches.of(caller).await?;
-        let own: HashSet<_> = found.iter().map(cursor).collect();
+        let mut uncached: Vec<_> = found.iter().map(|open| open.id).collect();
         // Twice, as the clock that dated it may be another replica's.
         let lately = clock::now().saturating_sub(2 * millis(LISTING_TTL));
         found.retain(|open| if query.index.is_some() { open.closed || open.created > lately } else { open.invited });
 
-        let mut candidates = BTreeMap::new();
+        let mut candidates = Vec::new();
         if query.index.is_some() && query.friends.len() > FEW_FRIENDS {
-            let by_host = self.friends_tables.by_host(&*self.store, self.matches.repository.generation()).await?;
+            let by_host = self.friends_tables.by_host(&*self.store, self.matches.repository.generation());
+            let by_host = Box::pin(by_host).await?;
             let tables = query.friends.iter().filter_map(|friend| by_host.get(friend)).flatten();
             let wanted = tables.filter(|table| Some(table.index) == query.index && query.wants(&table.game_id));
-            candidates.extend(wanted.map(|table| (table.cursor.clone(), Source::Cache)));
+            candidates.extend(wanted.map(|table| table.cursor.clone()));
         } else if query.index.is_some() {
             let of = async |&friend| skip_unreadable(self.matches.open_matches.of(friend).await);
             let theirs = try_join_all(query.friends.iter().map(of)).await?;
             found.extend(theirs.into_iter().flatten().filter(|open| open.hosts_for_friends));
         }
-        let wanted = found.iter().filter(|open| query.wants(open.game_id.as_bytes()));
-        candidates.extend(wanted.map(|open| (cursor(open), Source::Store)));
-        Ok((own, candidates))
+        uncached.extend(found.iter().map(|open| open.id));
+        candidates.extend(found.iter().filter(|open| query.wants(open.game_id.as_bytes())).map(cursor));
+        candidates.sort_unstable();
+        candidates.dedup();
+        Ok(Personal { candidates, uncached })
     }
 
-    async fn listed(&self, query: &Query, cursor: &[u8], source: Source) -> Result<Option<pb::Match>> {
-        let Some(id) = index::match_at(cursor) else { return Ok(None) };
-        let read = async {
-            skip_unreadable(match query.index {
-                Some(Index::Mine(_)) => self.matches.repository.find(id).await,
-                _ => self.matches.repository.find_stored(id).await,
-            })
+    /// The matches at these cursors, as far as they exist.
+    async fn read(&self, query: &Query, personal: &Personal, cursors: &[&Bytes]) -> Result<Vec<Arc<Listed>>> {
+        let (is_own, now) = (matches!(query.index, Some(Index::Mine(_))), Instant::now());
+        let may_cache = |id: &MatchId| !is_own && !personal.uncached.contains(id);
+        let read = async |id| {
+            let repository = &self.matches.repository;
+            let table = if is_own { repository.find(id).await } else { repository.find_stored(id).await };
+            Ok(skip_unreadable(table)?.map(Listed::new))
         };
-        let table = if source == Source::Cache { self.tables.get(id, read).await? } else { read.await? };
-        Ok(table.filter(|table| query.shows(table)).map(|table| views::summary(&table, query.caller)))
+        let ids: Vec<_> = cursors.iter().filter_map(|cursor| index::match_at(cursor)).collect();
+        let at_hand: Vec<_> = ids.iter().map(|id| may_cache(id).then(|| self.tables.peek(id, now)).flatten()).collect();
+        let missing: Vec<_> =
+            ids.iter().zip(&at_hand).filter(|(_, found)| found.is_none()).map(|(&id, _)| id).collect();
+        let fetch = async |id| if may_cache(&id) { self.tables.get(id, read(id)).await } else { read(id).await };
+        let mut fetched = try_join_all(missing.into_iter().map(fetch)).await?.into_iter();
+        Ok(at_hand.into_iter().filter_map(|found| found.or_else(|| fetched.next()).flatten()).collect())
     }
 }
 

@@ -1,10 +1,13 @@
 //! How players come to a table: opening one, listings, quick match and rematch.
 
+mod candidates;
 mod friends_tables;
 mod idempotency;
 mod keeping_apart;
+mod listed;
 mod listing;
 mod queue;
+mod queues;
 mod quick_match;
 mod rematch;
 mod settings;
@@ -17,13 +20,13 @@ use parlor_store::Store;
 
 pub(crate) use self::idempotency::{IdempotencyKeys, RequestId};
 use self::listing::Listings;
+use self::queues::Queues;
 use self::quick_match::QuickMatch;
 use self::rematch::Rematches;
 use self::settings::ClientTables;
 pub(crate) use self::settings::Settings;
 use self::tables::Tables;
 pub(crate) use self::tables::table_spec;
-use crate::base::locks::KeyLocks;
 use crate::games::Games;
 use crate::jobs::Jobs;
 use crate::matches::Matches;
@@ -55,15 +58,14 @@ impl Lobby {
             keys: keys.clone(),
             tables: Tables { games: games(), matches: matches(), keys: keys.clone(), client_tables },
             quick_match: Arc::new(QuickMatch {
-                store: store(),
+                queues: Queues::new(store()),
                 games: games(),
                 players: players.clone(),
                 matches: matches(),
                 keys,
                 client_tables,
-                locks: KeyLocks::new(),
             }),
-            listings: Listings::new(store(), games(), matches()),
+            listings: Listings::new(store(), games(), players.clone(), matches()),
             rematches: Arc::new(Rematches {
                 games: games(),
                 players: players.clone(),

@@ -5,19 +5,19 @@ use std::sync::Arc;
 
 use futures_util::future::try_join_all;
 use parlor_proto::v1::{self as pb, ErrorReason};
-use parlor_store::{Commit, Due, Key, Store};
+use parlor_store::Key;
 use prost::Message;
 
 use super::idempotency::{IdempotencyKeys, RequestId};
 use super::keeping_apart::Party;
 use super::queue::OFFER_PERIODS;
+use super::queues::Queues;
 use super::settings::ClientTables;
 use super::stored::{Queue, QueuedPlayer, QueuedTable};
 use super::tables::table_spec;
 use crate::base::clock::{self, Millis};
 use crate::base::ids::{self, Kind, MatchId, PlayerId};
-use crate::base::locks::KeyLocks;
-use crate::base::records::{self, Attempts, Loaded};
+use crate::base::records::Attempts;
 use crate::base::refusal::{Refusal, Result, skip_unreadable};
 use crate::games::Games;
 use crate::jobs::Jobs;
@@ -28,13 +28,12 @@ use crate::players::{Players, Profile, Skill};
 const QUEUE: Kind = Kind('q');
 
 pub(crate) struct QuickMatch {
-    pub(super) store: Arc<dyn Store>,
+    pub(super) queues: Queues,
     pub(super) games: Arc<Games>,
     pub(super) players: Arc<Players>,
     pub(super) matches: Arc<Matches>,
     pub(super) keys: Arc<IdempotencyKeys>,
     pub(super) client_tables: ClientTables,
-    pub(super) locks: KeyLocks,
 }
 
 impl QuickMatch {
@@ -116,11 +115,11 @@ impl QuickMatch {
     pub(super) fn register(self: &Arc<Self>, jobs: &mut Jobs) {
         // This drops the lapsed offers, and the queue with the last of them.
         jobs.on(QUEUE, "queue", self, |this, id| async move {
-            this.change_queue(&QUEUE.key(id), |_, _| Ok::<_, ()>(())).await.map(drop)
+            this.queues.change(&QUEUE.key(id), |_, _| Ok::<_, ()>(())).await.map(drop)
         });
     }
 
-    /// Like [`Self::change_queue`], once the party knows whom it may meet there.
+    /// Like [`Queues::change`], once the party knows whom it may meet there.
     async fn change_queue_for<T>(
         &self,
         party: &mut Party<'_>,
@@ -128,7 +127,7 @@ impl QuickMatch {
         mut change: impl FnMut(&mut Queue, &Party<'_>, Millis) -> T,
     ) -> Result<T> {
         loop {
-            let changing = self.change_queue(key, |queue, now| match party.unread(queue) {
+            let changing = self.queues.change(key, |queue, now| match party.unread(queue) {
                 unread if unread.is_empty() => Ok(change(queue, party, now)),
                 unread => Err(unread),
             });
@@ -137,26 +136,6 @@ impl QuickMatch {
                 Err(unread) => party.read(&self.players, unread).await?,
             }
         }
-    }
-
-    /// Stores nothing if `change` gives an error.
-    async fn change_queue<T, E>(
-        &self,
-        key: &Key,
-        mut change: impl FnMut(&mut Queue, Millis) -> std::result::Result<T, E>,
-    ) -> Result<std::result::Result<T, E>> {
-        let _lock = self.locks.lock(key).await;
-        records::update(&*self.store, key, |loaded: &mut Loaded<Queue>| {
-            let (mut queue, now) = (loaded.value.take().unwrap_or_default(), clock::now());
-            queue.drop_lapsed(now);
-            let answer = change(&mut queue, now);
-            let commit = match queue.tables.iter().map(|table| table.offered_until).max() {
-                Some(last) => Commit { due: Due::At(last), ..loaded.put(&queue) },
-                None => loaded.delete(),
-            };
-            Ok((answer.is_ok().then_some(commit), answer))
-        })
-        .await
     }
 }
 

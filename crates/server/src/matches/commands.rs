@@ -9,7 +9,7 @@ use parlor_proto::v1::{self as pb, ErrorReason};
 use super::access::{Access, Lookup, match_id};
 use super::bots::Bots;
 use super::follow_ups::FollowUps;
-use super::model::{Command, Joiner, Match, Submission, TableSpec};
+use super::model::{Command, Event, EventId, Joiner, Match, Submission, TableSpec};
 use super::open_matches::OpenMatches;
 use super::repository::{Executed, Repository};
 use super::views::{self, Detail, Viewer};
@@ -37,6 +37,24 @@ pub(crate) fn joiner(caller: &Profile, game: &GameVersion, entropy: Vec<u8>) -> 
     })
 }
 
+pub(crate) struct StoredMove {
+    table: Arc<Match>,
+    event: Event,
+    player: PlayerId,
+}
+
+impl StoredMove {
+    pub fn id(&self) -> EventId {
+        self.event.id
+    }
+
+    /// Its event, as the mover sees it.
+    pub async fn show(&self) -> Result<pb::Event> {
+        let Self { table, event, player } = self;
+        views::event(table, event, Viewer::new(table.seat_at(*player, event), Detail::Moves)).await
+    }
+}
+
 pub(crate) struct Commands {
     repository: Arc<Repository>,
     open_matches: Arc<OpenMatches>,
@@ -61,15 +79,15 @@ impl Commands {
         Ok(self.execute_for(caller, typed_id, &command).await?.table)
     }
 
-    pub async fn submit(&self, typed_id: &str, mut submission: Submission) -> Result<pb::Event> {
+    pub async fn submit(&self, typed_id: &str, mut submission: Submission) -> Result<StoredMove> {
         // Before anything else, so that a move sent again is recognised however it is spelt.
         if let Some(pb::r#move::Game::Json(text)) = &mut submission.chosen.game {
             *text = parlor_custom::canonical_move(text)?;
         }
         let player = submission.player;
         let Executed { table, events, .. } = self.execute_for(player, typed_id, &Command::Move(submission)).await?;
-        let event = events.first().ok_or_else(|| Refusal::corrupt(table.id.key()))?;
-        views::event(&table, event, Viewer::new(table.seat_at(player, event), Detail::Moves)).await
+        let event = events.into_iter().next().ok_or_else(|| Refusal::corrupt(table.id.key()))?;
+        Ok(StoredMove { table, event, player })
     }
 
     pub async fn join(&self, caller: &Profile, request: pb::JoinMatchRequest) -> Result<Arc<Match>> {

@@ -1,4 +1,5 @@
-//! Remembers what this replica last committed to each watched match, so that the next move need not read it.
+//! Remembers what this replica last committed to each watched match, so that the next move and the players' notices
+//! need not read it.
 //!
 //! It is only a guess. A commit's version check proves it right, and a refusal is checked by a fresh read.
 
@@ -46,6 +47,10 @@ impl LastCommits {
 
     pub fn take(&self, id: MatchId) -> Option<Versioned> {
         self.0.lock().get_mut(&id)?.take()
+    }
+
+    pub fn table(&self, id: MatchId) -> Option<Arc<Match>> {
+        Some(self.0.lock().get(&id)?.as_ref()?.table.clone())
     }
 
     /// Drops the guess if the match is known to have gone on to `head` without it.

@@ -1,11 +1,12 @@
 //! One viewer's stream of a match: gapless, once, in order and resumable.
 
 use std::collections::VecDeque;
-use std::pin::Pin;
+use std::convert::Infallible;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::OptionFuture;
+use futures_util::future::{self, OptionFuture};
 use futures_util::stream::{self, Stream};
 use parlor_proto::v1 as pb;
 use parlor_proto::v1::stream_events_response::Item;
@@ -20,7 +21,7 @@ use super::model::EventId;
 use super::seat_presence::SeatPresence;
 use super::views::{self, Detail};
 use crate::base::clock;
-use crate::base::ids::PlayerId;
+use crate::base::ids::{MatchId, PlayerId};
 use crate::base::refusal::Result;
 use crate::presence::{Hold, Mark, Presence};
 
@@ -41,11 +42,7 @@ impl Streams {
         Self { feeds: Arc::new(Feeds::new(store, access.repository.clone())), access, presence, heartbeat }
     }
 
-    pub async fn open(
-        &self,
-        caller: Option<PlayerId>,
-        request: &pb::StreamEventsRequest,
-    ) -> Result<impl Stream<Item = Result<pb::StreamEventsResponse>> + use<>> {
+    pub async fn open(&self, caller: Option<PlayerId>, request: &pb::StreamEventsRequest) -> Result<Box<EventStream>> {
         let lookup = Lookup { caller, match_id: &request.match_id, invite_code: &request.invite_code };
         let table = self.access.get(&lookup).await?;
         let detail = if request.omit_legal_moves { Detail::View } else { Detail::Moves };
@@ -79,23 +76,19 @@ impl Streams {
         }
         stream.ended = table.is_over() && stream.last == table.head;
         stream.set_timer();
-
-        Ok(stream::unfold(Box::new(stream), |mut stream| async move {
-            if let Some(snapshot) = stream.snapshot.take() {
-                return Some((Ok(timed(Item::Snapshot(*snapshot))), stream));
-            }
-            if stream.ended {
-                return None;
-            }
-            let next = stream.next().await;
-            stream.ended |= next.is_err();
-            Some((next, stream))
-        }))
+        Ok(Box::new(stream))
     }
 }
 
+/// What a stream that also waits for something else comes up with.
+#[allow(clippy::large_enum_variant, reason = "it is taken apart at once")]
+pub(crate) enum Step<T> {
+    Send(pb::StreamEventsResponse),
+    Other(T),
+}
+
 /// It reads only when its client does, and holds at most a page of events.
-struct EventStream {
+pub(crate) struct EventStream {
     access: Arc<Access>,
     heartbeat: Duration,
     caller: Option<PlayerId>,
@@ -124,10 +117,35 @@ struct EventStream {
 }
 
 impl EventStream {
-    async fn next(&mut self) -> Result<pb::StreamEventsResponse> {
+    pub fn match_id(&self) -> MatchId {
+        self.feed.id
+    }
+
+    pub fn messages(self: Box<Self>) -> impl Stream<Item = Result<pb::StreamEventsResponse>> {
+        stream::unfold(self, |mut stream| async move {
+            let step = stream.next_or(future::pending::<Infallible>()).await?;
+            Some((step.map(|Step::Send(message)| message), stream))
+        })
+    }
+
+    /// The next message, or what `other` gives; `None` at the end. Only an idle stream turns to `other`, so it holds
+    /// nothing that other streams wait for while its caller attends to that.
+    pub async fn next_or<T>(&mut self, other: impl Future<Output = T>) -> Option<Result<Step<T>>> {
+        if let Some(snapshot) = self.snapshot.take() {
+            return Some(Ok(Step::Send(timed(Item::Snapshot(*snapshot)))));
+        }
+        if self.ended {
+            return None;
+        }
+        let step = self.step(pin!(other)).await;
+        self.ended |= step.is_err();
+        Some(step)
+    }
+
+    async fn step<T>(&mut self, mut other: Pin<&mut impl Future<Output = T>>) -> Result<Step<T>> {
         loop {
             if let Some(shared) = self.backlog.pop_front() {
-                return self.send(&shared).await;
+                return self.send(&shared).await.map(Step::Send);
             }
             if self.behind {
                 Box::pin(self.read_log()).await?;
@@ -139,7 +157,7 @@ impl EventStream {
                 (recent.after(self.last), recent.head)
             };
             if let Some(shared) = shared {
-                return self.send(&shared).await;
+                return self.send(&shared).await.map(Step::Send);
             }
             if head.is_some_and(|head| head != self.last) {
                 Box::pin(self.read_log()).await?;
@@ -151,7 +169,10 @@ impl EventStream {
                 }
             }
             if let Some(presence) = self.seats.as_mut().and_then(|seats| seats.news()) {
-                return Ok(pb::StreamEventsResponse { item: Some(Item::Presence(presence)), server_time: None });
+                return Ok(Step::Send(pb::StreamEventsResponse {
+                    item: Some(Item::Presence(presence)),
+                    server_time: None,
+                }));
             }
             tokio::select! {
                 biased;
@@ -159,9 +180,10 @@ impl EventStream {
                 Some(()) = OptionFuture::from(self.seats.as_ref().map(|seats| Box::pin(seats.changed()))) => {}
                 () = &mut self.timer => {
                     if let Some(heartbeat) = Box::pin(self.on_timer()).await? {
-                        return Ok(heartbeat);
+                        return Ok(Step::Send(heartbeat));
                     }
                 }
+                other = &mut other => return Ok(Step::Other(other)),
             }
         }
     }

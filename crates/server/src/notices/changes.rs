@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use parking_lot::Mutex;
 use parlor_store::{Listener, Signal};
 use tokio::sync::Notify;
@@ -19,23 +20,29 @@ pub(super) enum Topic {
     Match(MatchId),
 }
 
-/// The topics that have changed since they were last looked at.
+/// The topics that have changed since they were last looked at. One that has changed just once comes with the last log
+/// entry of that commit, if it has any.
 #[derive(Default)]
 pub(super) struct Changes {
-    topics: Mutex<VecDeque<Topic>>,
+    topics: Mutex<VecDeque<(Topic, Option<Bytes>)>>,
     pub added: Notify,
 }
 
 impl Changes {
     pub fn add(&self, topic: Topic) {
+        self.add_with(topic, None);
+    }
+
+    fn add_with(&self, topic: Topic, entry: Option<Bytes>) {
         let mut topics = self.topics.lock();
-        if !topics.contains(&topic) {
-            topics.push_back(topic);
+        match topics.iter_mut().find(|(waiting, _)| *waiting == topic) {
+            Some((_, earlier)) => *earlier = None,
+            None => topics.push_back((topic, entry)),
         }
         self.added.notify_one();
     }
 
-    pub fn take(&self) -> Option<Topic> {
+    pub fn take(&self) -> Option<(Topic, Option<Bytes>)> {
         self.topics.lock().pop_front()
     }
 }
@@ -43,7 +50,7 @@ impl Changes {
 pub(super) struct TopicListener(pub Arc<Changes>, pub Topic);
 
 impl Listener for TopicListener {
-    fn hear(&self, _: Signal<'_>) {
-        self.0.add(self.1);
+    fn hear(&self, signal: Signal<'_>) {
+        self.0.add_with(self.1, if let Signal::Committed(entries) = signal { entries.last().cloned() } else { None });
     }
 }

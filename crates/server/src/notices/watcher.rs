@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
+use bytes::Bytes;
 use futures_util::StreamExt;
 use futures_util::stream::{self, BoxStream};
 use parlor_proto::v1 as pb;
@@ -18,6 +19,7 @@ use crate::base::clock;
 use crate::base::ids::{MatchId, PlayerId};
 use crate::base::refusal::{Result, skip_unreadable};
 use crate::chat::{Chat, Inboxes};
+use crate::matches::model::Match;
 use crate::matches::{Matches, OpenMatches};
 use crate::players::Players;
 use crate::presence::{Hold, Mark, Presence};
@@ -52,6 +54,7 @@ impl Notices {
             changes,
             subscriptions: HashMap::new(),
             open: HashSet::new(),
+            seen: HashMap::new(),
             matches: MatchNews::default(),
             friends: FriendNews::new(&self.presence, move || woken.add(Topic::Presence)),
             chat: ChatNews::default(),
@@ -63,8 +66,8 @@ impl Notices {
         if self.chat.is_on() {
             watcher.watch(Topic::Inbox, Inboxes::key(player)).await?;
         }
-        while let Some(topic) = watcher.changes.take() {
-            watcher.look_at(topic).await?;
+        while let Some((topic, entry)) = watcher.changes.take() {
+            watcher.look_at(topic, entry).await?;
         }
         watcher.caught_up = true;
         watcher.unsent.push_back(Item::Heartbeat(pb::NoticeHeartbeat {}));
@@ -86,6 +89,8 @@ struct Watcher {
     subscriptions: HashMap<Topic, Subscription>,
     /// The player's open matches. One in which it has forfeited is no longer among them, but is followed to its end.
     open: HashSet<MatchId>,
+    /// The sequence at which each followed match was last looked at.
+    seen: HashMap<MatchId, u32>,
     matches: MatchNews,
     friends: FriendNews,
     chat: ChatNews,
@@ -107,7 +112,7 @@ impl Watcher {
                 return Ok(Item::Heartbeat(pb::NoticeHeartbeat {}));
             }
             match self.changes.take() {
-                Some(topic) => Box::pin(self.look_at(topic)).await?,
+                Some((topic, entry)) => Box::pin(self.look_at(topic, entry)).await?,
                 None => _ = timeout_at(heartbeat, self.changes.added.notified()).await,
             }
         }
@@ -127,7 +132,7 @@ impl Watcher {
         (self.meter)(counts.into_iter().zip(BYTES_EACH).map(|(count, each)| count * each).sum())
     }
 
-    async fn look_at(&mut self, topic: Topic) -> Result<()> {
+    async fn look_at(&mut self, topic: Topic, entry: Option<Bytes>) -> Result<()> {
         match topic {
             Topic::Friends => {
                 let changed = self.friends.friendships(&self.notices.players.caller(self.player).await?);
@@ -139,7 +144,7 @@ impl Watcher {
             }
             Topic::Inbox => self.look_at_inbox().await?,
             Topic::OpenMatches => self.look_at_open_matches().await?,
-            Topic::Match(id) if self.subscriptions.contains_key(&topic) => self.look_at_match(id).await?,
+            Topic::Match(id) if self.subscriptions.contains_key(&topic) => self.look_at_match(id, entry).await?,
             Topic::Match(_) => {}
         }
         self.measure()
@@ -177,14 +182,21 @@ impl Watcher {
         Ok(())
     }
 
-    async fn look_at_match(&mut self, id: MatchId) -> Result<()> {
-        let (table, is_open) =
-            (skip_unreadable(self.notices.matches.repository.find_if_reachable(id).await)?, self.open.contains(&id));
+    async fn look_at_match(&mut self, id: MatchId, entry: Option<Bytes>) -> Result<()> {
+        let (repository, is_open) = (&self.notices.matches.repository, self.open.contains(&id));
+        // Signals may come out of order, so only one that leads on from what was seen spares a read.
+        let is_news = |table: &Arc<Match>| self.seen.get(&id).is_some_and(|&seen| seen < table.head.sequence);
+        let table = match entry.and_then(|entry| repository.committed_here(id, &entry)).filter(is_news) {
+            Some(table) => Some(table),
+            None => skip_unreadable(Box::pin(repository.find_if_reachable(id)).await)?,
+        };
+        self.seen.insert(id, table.as_ref().map_or(0, |table| table.head.sequence));
         let progress = self.matches.progress(self.player, id, table.as_deref());
         self.unsent.extend(progress.filter(|_| self.caught_up));
         self.unsent.extend(self.matches.prompts(self.player, id, table.as_deref().filter(|_| is_open)));
         if !is_open && self.matches.let_go(id) {
             self.subscriptions.remove(&Topic::Match(id));
+            self.seen.remove(&id);
         }
         Ok(())
     }

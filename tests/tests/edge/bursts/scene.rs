@@ -3,7 +3,9 @@
 use bytes::Bytes;
 use futures_util::future::join_all;
 use parlor_proto::v1::game_view::Game;
-use parlor_proto::v1::{AddFriendRequest, Match, SubmitMoveRequest};
+use parlor_proto::v1::{
+    AddFriendRequest, Match, PlayMove, PlayRequest, StreamEventsRequest, SubmitMoveRequest, play_request,
+};
 use parlor_testbed::Redis;
 use parlor_tests::{Launch, Player, RandomPlay, Server, Service, Store, legal_moves, table};
 use prost_reflect::{DescriptorPool, DynamicMessage, MethodDescriptor, Value};
@@ -76,6 +78,16 @@ impl Scene {
     pub async fn request(&self, method: &MethodDescriptor) -> (String, Bytes) {
         let caller = match method.name() {
             "SubmitMove" => return (self.player.session.access_token.clone(), framed(&self.a_move).into()),
+            "Play" => {
+                let follow = StreamEventsRequest {
+                    match_id: self.long_match.clone(),
+                    after_sequence: Some(0),
+                    ..Default::default()
+                };
+                let chosen = PlayMove { r#move: self.a_move.r#move.clone(), ..Default::default() };
+                let items = [play_request::Item::Follow(follow), play_request::Item::Move(chosen)];
+                return (String::new(), items.map(|item| framed(&PlayRequest { item: Some(item) })).concat().into());
+            }
             "CreateMatch" | "QuickMatch" | "CreateAccount" | "SignOut" | "DeleteAccount" => {
                 &self.service.guest("Spent").await
             }

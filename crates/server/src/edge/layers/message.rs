@@ -7,6 +7,7 @@ use std::task::Poll;
 use std::time::Duration;
 
 use flate2::bufread::MultiGzDecoder;
+use http::header::TE;
 use http::{Request, Response, Version};
 use http_body::Body as _;
 use http_body_util::{BodyExt, Full, Limited};
@@ -25,14 +26,15 @@ pub(in crate::edge) const PREFIX: usize = 5;
 pub(in crate::edge) const COMPRESSED: u8 = 1;
 
 /// The memory of a call that waits for its message, beside what it has received.
-const WAITING: usize = 8 << 10;
+pub(super) const WAITING: usize = 8 << 10;
 /// How many times its size a message may take once it is decoded.
 pub(in crate::edge) const DECODED: usize = 8;
 
 pub(in crate::edge) async fn receive(mut call: Box<Call>, mut next: impl Next) -> Reply {
-    call.request_cost = head_cost(&call.request);
-    // The messages of a request stream are limited and inflated by its service, one by one.
-    if !call.method.streams_requests {
+    call.request_cost += head_cost(&call.request);
+    // An unknown method may be a newer version's request stream, whose client would wait for the refusal in vain.
+    let is_stream = call.method.streams_requests || (!call.method.exists() && is_native_http2(&call.request));
+    if !is_stream && call.streamed_move.is_none() {
         let limit = call.connection.edge.limits.max_message_bytes;
         let mut message = match read(&mut call, move |received| check_framed_size(received, limit)).await {
             Ok(message) => message,
@@ -44,15 +46,21 @@ pub(in crate::edge) async fn receive(mut call: Box<Call>, mut next: impl Next) -
             }
         };
         // The service refuses any other encoding, and names those that it takes.
-        if message.first() == Some(&COMPRESSED)
-            && call.request.headers().get("grpc-encoding").is_some_and(|it| it == "gzip")
-        {
+        if message.first() == Some(&COMPRESSED) && is_gzip(&call.request) {
             message = inflate(message.get(PREFIX..).unwrap_or_default(), limit)?;
         }
         call.request_cost += DECODED * message.len();
         *call.request.body_mut() = Body::new(Full::from(message));
     }
     next.call(call).await
+}
+
+fn is_native_http2(request: &Request<Body>) -> bool {
+    request.version() == Version::HTTP_2 && request.headers().contains_key(TE)
+}
+
+pub(super) fn is_gzip(request: &Request<Body>) -> bool {
+    request.headers().get("grpc-encoding").is_some_and(|it| it == "gzip")
 }
 
 /// A header takes far more room in a map than on the wire.
@@ -71,7 +79,7 @@ pub(in crate::edge) async fn read(call: &mut Call, check: impl Fn(&[u8]) -> Resu
     poll_fn(|cx| -> Poll<Result<()>> {
         while let Poll::Ready(frame) = Pin::new(call.request.body_mut()).poll_frame(cx) {
             let Some(frame) = frame else { return Poll::Ready(Ok(())) };
-            let frame = frame.map_err(|_| Refusal::invalid("the request's body is malformed or was cut short"))?;
+            let frame = frame.map_err(|_| cut_short())?;
             received.extend_from_slice(frame.data_ref().map_or(&[], |chunk| chunk));
             check(&received)?;
         }
@@ -82,6 +90,10 @@ pub(in crate::edge) async fn read(call: &mut Call, check: impl Fn(&[u8]) -> Resu
     })
     .await?;
     Ok(received)
+}
+
+pub(super) fn cut_short() -> Refusal {
+    Refusal::invalid("the request's body is malformed or was cut short")
 }
 
 /// Goes by the length that the prefix announces, or by what has come if that is more.
@@ -140,10 +152,15 @@ pub(in crate::edge) async fn let_finish(call: Box<Call>) {
 /// tonic answers a message that it cannot decode with a bare `INTERNAL`, though the fault is the client's. Our own
 /// `INTERNAL` has a reason.
 pub(in crate::edge) fn explain_undecodable(response: Response<Body>) -> Reply {
-    match response.extensions().get::<Status>() {
-        Some(status) if status.code() == Code::Internal && !status.metadata().contains_key(REASON_TRAILER) => {
-            Err(Refusal::invalid(format_args!("the request is not this method's message: {}", status.message())))
-        }
-        _ => Ok(response),
-    }
+    response.extensions().get::<Status>().and_then(undecodable).map_or(Ok(response), Err)
+}
+
+/// Like [`explain_undecodable`], for a later message of a request stream.
+pub(in crate::edge) fn explain_in_stream(status: Status) -> Status {
+    undecodable(&status).map_or(status, Status::from)
+}
+
+fn undecodable(status: &Status) -> Option<Refusal> {
+    (status.code() == Code::Internal && !status.metadata().contains_key(REASON_TRAILER))
+        .then(|| Refusal::invalid(format_args!("the request is not this method's message: {}", status.message())))
 }

@@ -9,6 +9,7 @@ pub(super) mod message;
 pub(super) mod observe;
 pub(super) mod panics;
 pub(super) mod rates;
+pub(super) mod request_stream;
 pub(super) mod streams;
 
 use std::task::{Context, Poll};

@@ -18,7 +18,7 @@ fn catch(answering: impl Future<Output = Reply>) -> impl Future<Output = Reply> 
     AssertUnwindSafe(answering).catch_unwind().map(|caught| caught.unwrap_or_else(|_| Err(refusal())))
 }
 
-pub(super) fn refusal() -> Refusal {
+pub(in crate::edge) fn refusal() -> Refusal {
     Refusal::new(ErrorReason::Internal, "the server hit a fault in this call; its log has the cause")
 }
 

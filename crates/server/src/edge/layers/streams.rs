@@ -23,6 +23,7 @@ use super::{Next, Reply, deadline, panics};
 use crate::base::refusal::Refusal;
 use crate::edge::call::Call;
 use crate::edge::limits::{Owner, StreamMemory, StreamPermit};
+use crate::edge::mover::{Mover, OwedAnswer};
 
 pub(in crate::edge) async fn supervise(mut call: Box<Call>, mut next: impl Next) -> Reply {
     if !call.method.streams_responses {
@@ -35,6 +36,7 @@ pub(in crate::edge) async fn supervise(mut call: Box<Call>, mut next: impl Next)
     let memory = StreamMemory::reserve(&call.connection.budget, call.method.class)?;
     call.request.extensions_mut().insert(call.connection.budget.clone());
     let (closing, deadline) = (call.connection.closing.clone(), call.deadline);
+    let owed = call.request.extensions().get::<Mover>().map(|mover| mover.owed.clone());
     let response = next.call(call).await?;
     if response.body().is_end_stream() {
         return Ok(response);
@@ -43,6 +45,7 @@ pub(in crate::edge) async fn supervise(mut call: Box<Call>, mut next: impl Next)
         Body::new(Supervised {
             body,
             closing: closing.cancelled_owned(),
+            owed,
             deadline: deadline.map(|deadline| Box::pin(tokio::time::sleep_until(deadline))),
             revoked,
             span: Span::current(),
@@ -52,12 +55,17 @@ pub(in crate::edge) async fn supervise(mut call: Box<Call>, mut next: impl Next)
     }))
 }
 
+pub(in crate::edge) fn draining() -> Refusal {
+    Refusal::new(ErrorReason::Draining, "this connection is closing; open the stream again where it left off")
+}
+
 pin_project_lite::pin_project! {
     /// A stream's body. Its frames hold whole messages, so it can be ended after any of them.
     struct Supervised {
         body: Body,
         #[pin]
         closing: WaitForCancellationFutureOwned,
+        owed: Option<OwedAnswer>,
         deadline: Option<Pin<Box<Sleep>>>,
         revoked: Option<BoxFuture<'static, Refusal>>,
         span: Span,
@@ -76,8 +84,8 @@ impl http_body::Body for Supervised {
             return Poll::Ready(None);
         }
         let _entered = this.span.enter();
-        let refusal = if this.closing.poll(cx).is_ready() {
-            Refusal::new(ErrorReason::Draining, "this connection is closing; open the stream again where it left off")
+        let refusal = if this.closing.poll(cx).is_ready() && !this.owed.as_ref().is_some_and(OwedAnswer::is_owed) {
+            draining()
         } else if this.deadline.as_mut().is_some_and(|deadline| deadline.as_mut().poll(cx).is_ready()) {
             deadline::refusal()
         } else if let Some(Poll::Ready(refusal)) = this.revoked.as_mut().map(|revoked| revoked.poll_unpin(cx)) {
@@ -124,6 +132,7 @@ mod tests {
         let broken = Supervised {
             body: Body::new(StreamBody::new(futures_util::stream::once(frame()))),
             closing: CancellationToken::new().cancelled_owned(),
+            owed: None,
             deadline: None,
             revoked: None,
             span: Span::none(),

@@ -21,6 +21,8 @@ pub(in crate::edge) enum Class {
     Report,
     /// A stream that follows one record.
     Stream,
+    /// The same, with moves coming up.
+    Play,
     /// A stream that follows a player's matches and friends.
     Notices,
     /// Waits for its turn to read a page of matches, most of which are shared.
@@ -71,6 +73,7 @@ impl Class {
             | "AdminService/ArrangeMatch"
             | "AdminService/EndMatch" => Self::Ordinary,
             "MatchService/StreamEvents" | "Health/Watch" => Self::Stream,
+            "MatchService/Play" => Self::Play,
             "PlayerService/StreamNotices" => Self::Notices,
             "MatchService/ListMatches" => Self::Listing,
             "MatchService/ExportMatch"
@@ -84,7 +87,7 @@ impl Class {
     /// Where a call in flight counts, and for how many bytes beside its request.
     pub fn cost(self) -> (Pool, usize) {
         match self {
-            Self::Probe | Self::Move | Self::Light | Self::SignUp | Self::SignIn | Self::Stream => {
+            Self::Probe | Self::Move | Self::Light | Self::SignUp | Self::SignIn | Self::Stream | Self::Play => {
                 (Pool::Calls, 12 * KIB)
             }
             Self::Ordinary | Self::Chat | Self::Profile | Self::Notices => (Pool::Calls, 48 * KIB),
@@ -98,6 +101,7 @@ impl Class {
     pub fn stream_cost(self) -> (Pool, usize) {
         match self {
             Self::Stream => (Pool::Streams, 5 * KIB),
+            Self::Play => (Pool::Streams, 7 * KIB),
             Self::Notices => (Pool::Streams, 12 * KIB),
             // Enough for one whose client sends too, and so has requests of the largest size in several stages.
             _ => (Pool::Requests, 512 * KIB),
@@ -113,7 +117,9 @@ impl Class {
         match self {
             Self::Probe | Self::Move => Priority::High,
             Self::Light | Self::SignUp | Self::SignIn | Self::Ordinary | Self::Chat | Self::Profile => Priority::Normal,
-            Self::Stream | Self::Notices | Self::Listing | Self::Heavy | Self::Report | Self::Export => Priority::Low,
+            Self::Stream | Self::Play | Self::Notices | Self::Listing | Self::Heavy | Self::Report | Self::Export => {
+                Priority::Low
+            }
         }
     }
 }

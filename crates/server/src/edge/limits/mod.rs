@@ -7,7 +7,7 @@ mod stream_memory;
 mod streams;
 mod unsent;
 
-pub(super) use budget::{Budget, Pool, ReplicaBudget, overloaded};
+pub(super) use budget::{Budget, Permit, Pool, ReplicaBudget, overloaded};
 pub(super) use class::Class;
 pub(super) use rates::{RateLimiter, Rates};
 pub(super) use stream_memory::{StreamMemory, meter};

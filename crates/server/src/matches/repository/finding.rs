@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use bytes::Bytes;
 use parlor_proto::v1::ErrorReason;
 use parlor_store::{Partition, Record};
 
@@ -15,7 +16,7 @@ use crate::base::ids::MatchId;
 use crate::base::refusal::{Refusal, Result};
 use crate::matches::last_commit::Versioned;
 use crate::matches::model::{InviteCode, Match};
-use crate::matches::{index, mapping, stored};
+use crate::matches::{index, log, mapping, stored};
 
 /// How long play waits for an archive that has fallen silent.
 const BRIEFLY: Duration = Duration::from_secs(2);
@@ -31,6 +32,12 @@ impl Repository {
 
     pub async fn load(&self, id: MatchId) -> Result<Arc<Match>> {
         self.find(id).await?.ok_or_else(not_found)
+    }
+
+    /// The match as it was left by the commit whose last log entry this is, if this replica made it and still has it.
+    pub fn committed_here(&self, id: MatchId, entry: &Bytes) -> Option<Arc<Match>> {
+        let table = self.last_commits.table(id).filter(|table| !table.expired)?;
+        log::decode(&id.key(), entry).is_ok_and(|event| event.id == table.head).then_some(table)
     }
 
     /// For a caller to whom a match that is over is as good as none.

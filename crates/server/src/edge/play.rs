@@ -1,0 +1,95 @@
+//! `Play`: a match's stream that also takes moves.
+//!
+//! Each move goes through the whole stack as a call of `SubmitMove`, so it meets the same limits and checks, and shows in
+//! the same metrics. It is spared HTTP/2's headers and trailers, and an answer that repeats its event.
+
+use std::future::pending;
+use std::sync::Arc;
+
+use futures_util::{Stream, stream};
+use http::Response;
+use parlor_proto::v1::{self as pb, play_request, play_response::Item, stream_events_response};
+use tonic::body::Body;
+use tonic::{Status, Streaming};
+
+use super::call::StreamedMove;
+use super::layers::{message, panics, streams};
+use super::mover::Mover;
+use super::{stack, status};
+use crate::base::refusal::Refusal;
+use crate::matches::{EventStream, Step};
+
+type Requests = Streaming<pb::PlayRequest>;
+
+pub(super) async fn opening(requests: &mut Requests) -> Result<pb::StreamEventsRequest, Status> {
+    match requests.message().await.map_err(message::explain_in_stream)?.and_then(|first| first.item) {
+        Some(play_request::Item::Follow(follow)) => Ok(follow),
+        _ => Err(Refusal::bad_field("follow", "is missing; send it in the stream's first message").into()),
+    }
+}
+
+pub(super) fn converse(
+    mover: Mover,
+    requests: Requests,
+    events: Box<EventStream>,
+) -> impl Stream<Item = Result<pb::PlayResponse, Status>> {
+    let play =
+        Box::new(Play { mover, match_id: events.match_id().to_string().into(), requests: Some(requests), events });
+    stream::try_unfold(play, |mut play| async move { Ok(play.next().await?.map(|response| (response, play))) })
+}
+
+struct Play {
+    mover: Mover,
+    match_id: Arc<str>,
+    /// `None` once the client has said all. The events go on.
+    requests: Option<Requests>,
+    events: Box<EventStream>,
+}
+
+impl Play {
+    /// No event is sent while a move is made. So its answer comes before its event, which may be the stream's last.
+    async fn next(&mut self) -> Result<Option<pb::PlayResponse>, Status> {
+        let Some(step) = self.events.next_or(next_move(&mut self.requests)).await else { return Ok(None) };
+        let chosen = match step? {
+            Step::Send(message) => return Ok(Some(widen(message))),
+            Step::Other(chosen) => chosen?,
+        };
+        if self.mover.connection.closing.is_cancelled() {
+            return Err(streams::draining().into());
+        }
+        let _owed = self.mover.owed.begin();
+        let call = self.mover.call(Box::new(StreamedMove { match_id: self.match_id.clone(), chosen }));
+        // In a task of its own, as a stream stands still when its client does not read, and a move may hold locks.
+        let Ok(answer) = tokio::spawn(Box::pin(stack::pass(call))).await.map_err(|_| panics::refusal())?;
+        Ok(Some(pb::PlayResponse { item: Some(answer_in(answer)), server_time: None }))
+    }
+}
+
+async fn next_move(requests: &mut Option<Requests>) -> Result<pb::PlayMove, Status> {
+    if let Some(open) = requests {
+        match open.message().await.map_err(message::explain_in_stream)? {
+            Some(pb::PlayRequest { item: Some(play_request::Item::Move(chosen)) }) => return Ok(chosen),
+            Some(_) => return Err(Refusal::bad_field("move", "is missing; after `follow`, send only moves").into()),
+            None => *requests = None,
+        }
+    }
+    pending().await
+}
+
+fn answer_in(response: Response<Body>) -> Item {
+    match (response.extensions().get::<pb::MoveAccepted>(), response.extensions().get::<Status>()) {
+        (Some(accepted), _) => Item::Accepted(*accepted),
+        (None, Some(refused)) => Item::Refused(status::in_stream(refused)),
+        (None, None) => Item::Refused(status::in_stream(&panics::refusal().into())),
+    }
+}
+
+fn widen(pb::StreamEventsResponse { item, server_time }: pb::StreamEventsResponse) -> pb::PlayResponse {
+    let item = item.map(|item| match item {
+        stream_events_response::Item::Snapshot(table) => Item::Snapshot(table),
+        stream_events_response::Item::Event(event) => Item::Event(event),
+        stream_events_response::Item::Heartbeat(heartbeat) => Item::Heartbeat(heartbeat),
+        stream_events_response::Item::Presence(presence) => Item::Presence(presence),
+    });
+    pb::PlayResponse { item, server_time }
+}
