@@ -9,13 +9,19 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import archive, backend, backups, cpu, growth, memory, playouts, presence, scripts, timing
+from . import archive, backend, backups, cpu, crowd, durable, growth, memory, playouts, presence, scripts, timing
 from .figures import Figure
 from .processes import BenchError
 from .rigs import Plan
 
 SCENARIOS: dict[str, Callable[[Plan], Iterator[Figure]]] = {
+    "crowd": crowd.crowd,
+    "spread": crowd.on_two_replicas,
+    "quiet": crowd.idle_replica,
     "cpu": cpu.against_peers,
+    "play": cpu.two_way,
+    "durable": durable.moves,
+    "rush": durable.rush,
     "shared": cpu.shared_connections,
     "games": cpu.other_games,
     "replicas": cpu.two_replicas,
@@ -41,7 +47,9 @@ SCENARIOS: dict[str, Callable[[Plan], Iterator[Figure]]] = {
     "lapsed": archive.lapsed_keys,
     "backup": backups.growth,
     "baseline": cpu.against_baseline,
+    "old-crowd": crowd.against_baseline,
 }
+WITH_BASELINE = {"baseline", "old-crowd"}
 
 
 def parse() -> tuple[Plan, list[str]]:
@@ -53,7 +61,7 @@ def parse() -> tuple[Plan, list[str]]:
     )
     parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help="any of those below")
     parser.add_argument("--binaries", type=Path, default="target/release", help="holds parlor and parlor-loads")
-    parser.add_argument("--baseline", type=Path, help="holds the parlor of another commit, for `baseline`")
+    parser.add_argument("--baseline", type=Path, help="holds the parlor of another commit, for the last two")
     parser.add_argument("--rounds", type=int, default=3, help="figures are medians of this many (default 3)")
     parser.add_argument("--seconds", type=float, default=5, help="the length of a timed run (default 5)")
     parser.add_argument("--scale", type=float, default=1, help="shrinks counts and rates, to try a scenario out")
@@ -64,10 +72,10 @@ def parse() -> tuple[Plan, list[str]]:
         parser.error("--rounds, --seconds and --scale must be above 0")
     if sys.platform != "linux":
         parser.error("the benchmarks read CPU time and memory as Linux gives them")
-    if "baseline" in args.scenarios and not args.baseline:
-        parser.error("the scenario `baseline` needs --baseline")
+    if not args.baseline and (needy := WITH_BASELINE & set(args.scenarios)):
+        parser.error(f"the scenario `{min(needy)}` needs --baseline")
     plan = Plan(args.binaries.resolve(), args.rounds, args.seconds, args.scale, args.baseline)
-    return plan, args.scenarios or [name for name in SCENARIOS if name != "baseline" or args.baseline]
+    return plan, args.scenarios or [name for name in SCENARIOS if name not in WITH_BASELINE or args.baseline]
 
 
 def main() -> int:

@@ -17,10 +17,10 @@ from .timing import RATE
 DRAIN_SECONDS = 900
 
 
-def connected(plan: Plan, receiver: Receiver, *flags: str) -> Parlor:
+def connected(plan: Plan, receiver: Receiver, *flags: str, replicas: int = 1) -> Parlor:
     admin = ["--admin-listen", "127.0.0.1:0", "--admin-key", f"bench:{secrets.token_hex(32)}"]
     secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
-    return Parlor(plan, flags=[*admin, "--webhook-url", receiver.url, "--webhook-secret", secret, *flags])
+    return Parlor(plan, replicas, flags=[*admin, "--webhook-url", receiver.url, "--webhook-secret", secret, *flags])
 
 
 def cost(plan: Plan) -> Iterator[Figure]:

@@ -1,8 +1,7 @@
 """What server and Redis spend on a move, with no think time."""
 
 import statistics
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Container, Iterator
 from functools import partial
 
 from .figures import Figure
@@ -16,17 +15,23 @@ def costs(plan: Plan, results: dict[str, Result]) -> Iterator[Figure]:
         yield Figure(name, result["us"], f"us CPU per move ({pace})")
 
 
-def ratio(results: dict[str, Result], name: str, base: str, most: float) -> Figure:
-    return Figure(f"{name} / {base}", results[name]["us"] / results[base]["us"], "x", ("<=", most))
+def ratio(results: dict[str, Result], name: str, base: str, most: float | None) -> Figure:
+    return Figure(f"{name} / {base}", results[name]["us"] / results[base]["us"], "x", ("<=", most) if most else None)
 
 
 def against_peers(plan: Plan) -> Iterator[Figure]:
     """CPU per move, against boardgame.io with Redis and Colyseus with no store"""
     peers = {name: partial(run_peer, plan, name) for name in ("boardgame.io", "Colyseus")}
-    results = plan.medians(peers | {"Parlor": partial(run_parlor, plan)})
+    results = plan.medians(peers | {"Play": partial(run_parlor, plan), "unary": partial(run_parlor, plan, unary=True)})
     yield from costs(plan, results)
-    yield ratio(results, "Parlor", "boardgame.io", 0.25)
-    yield ratio(results, "Parlor", "Colyseus", 1.0)
+    yield ratio(results, "Play", "boardgame.io", 0.25)
+    yield ratio(results, "Play", "Colyseus", 0.8)
+    yield from (ratio(results, "unary", peer, None) for peer in peers)
+
+
+def two_way(plan: Plan) -> Iterator[Figure]:
+    """CPU per move by Play, against SubmitMove and StreamEvents, run side by side"""
+    return dearer_by(plan, partial(Parlor, plan), partial(Parlor, plan), most=0.8, unary=["old"])
 
 
 def shared_connections(plan: Plan) -> Iterator[Figure]:
@@ -53,12 +58,14 @@ def two_replicas(plan: Plan) -> Iterator[Figure]:
     yield ratio(results, "two", "one replica", 1.3)
 
 
-def dearer_by(plan: Plan, old: Callable[[], Parlor], new: Callable[[], Parlor], most: float) -> Iterator[Figure]:
+def dearer_by(
+    plan: Plan, old: Callable[[], Parlor], new: Callable[[], Parlor], most: float, unary: Container[str] = ()
+) -> Iterator[Figure]:
     """What a move costs on the `new` rig against the `old`, run side by side, in a long game and a short one."""
 
     def run(game: str) -> float:
         with old() as before, new() as after:
-            results = side_by_side({"old": before, "new": after}, game=game, seconds=2 * plan.seconds)
+            results = side_by_side({"old": before, "new": after}, unary, game=game, seconds=2 * plan.seconds)
         return results["new"]["us"] / results["old"]["us"]
 
     for game in ("pachisi", "battle_sheep"):
@@ -67,6 +74,5 @@ def dearer_by(plan: Plan, old: Callable[[], Parlor], new: Callable[[], Parlor], 
 
 
 def against_baseline(plan: Plan) -> Iterator[Figure]:
-    """CPU per move against that of the build in --baseline, run side by side"""
-    baseline = replace(plan, binaries=plan.baseline or plan.binaries)
-    return dearer_by(plan, partial(Parlor, baseline), partial(Parlor, plan), most=1.0)
+    """CPU per unary move against that of the build in --baseline, run side by side"""
+    return dearer_by(plan, partial(Parlor, plan.of_baseline()), partial(Parlor, plan), most=1.0, unary=["old", "new"])

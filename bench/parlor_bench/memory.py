@@ -25,12 +25,13 @@ def idle_players(plan: Plan) -> Iterator[Figure]:
             each = growth(peer, before)
             load.result()
         yield Figure(name, each, "KiB per player")
-    with Parlor(plan) as rig:
-        before = resident_bytes(rig.servers[0])
-        load = rig.bench(matches=0, idle_players=2 * tables, seconds=SETTLE_SECONDS + 0.5).ready()
-        each = growth(rig, before)
-        load.result()
-    yield Figure("Parlor", each, "KiB per player", ("<=", 20))
+    for name, unary in (("Parlor, by StreamEvents", True), ("Parlor, by Play", False)):
+        with Parlor(plan) as rig:
+            before = resident_bytes(rig.servers[0])
+            load = rig.bench(matches=0, idle_players=2 * tables, seconds=SETTLE_SECONDS + 0.5, unary=unary).ready()
+            each = growth(rig, before)
+            load.result()
+        yield Figure(name, each, "KiB per player", ("<=", 18))
 
 
 def data_bytes(rig: Parlor) -> int:

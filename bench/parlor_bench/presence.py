@@ -10,21 +10,14 @@ from .rigs import Parlor, Plan
 MINUTE = 60
 
 
-def commands(rig: Parlor) -> int:
-    """All, those within scripts too, but for the ZCOUNT by which a replica polls its timers at a fixed rate."""
-    stats = {name: value for name, value in rig.redis_info().items() if name.startswith("cmdstat_")}
-    stats.pop("cmdstat_zcount", None)
-    return sum(int(value.removeprefix("calls=").partition(",")[0]) for value in stats.values())
-
-
 def idle(plan: Plan) -> Iterator[Figure]:
-    """Redis commands while 5,000 players are online and idle for a minute (one round)"""
+    """Redis commands while 5,000 players are online and idle for a minute, beyond the replicas' own (one round)"""
     players, seconds = plan.scaled(5000), MINUTE * min(plan.scale, 1)
-    with Parlor(plan, replicas=2) as rig:
+    with Parlor(plan, replicas=2) as rig, Parlor(plan, replicas=2) as empty:
         load = rig.special("idle", players, seconds).ready()
-        before = commands(rig)
+        before = rig.commands() - empty.commands()
         time.sleep(seconds)
-        each_minute = (commands(rig) - before) * MINUTE / seconds
+        each_minute = (rig.commands() - empty.commands() - before) * MINUTE / seconds
         load.result()
     yield Figure("an idle player", each_minute / players, f"commands a minute ({each_minute:.0f} in all)", ("<", 1))
 
@@ -36,9 +29,9 @@ def arrival(plan: Plan) -> Iterator[Figure]:
         with Parlor(plan, replicas=2) as rig:
             here, there = rig.urls.split(",")
             load = rig.special("arrival", there, friends, server=here).ready()
-            before, cpu = commands(rig), cpu_seconds([rig.redis, *rig.servers])
+            before, cpu = rig.commands(), cpu_seconds([rig.redis, *rig.servers])
             load.ready()
-            bursts.append(commands(rig) - before)
+            bursts.append(rig.commands() - before)
             spent, seconds = cpu_seconds([rig.redis, *rig.servers]) - cpu, load.result()["seconds"]
         yield Figure(
             f"{friends} friends", bursts[-1], f"commands, {1000 * spent:.0f} ms of CPU, heard in {seconds:.2f} s"

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 # No process of a benchmark has reason to live longer.
 LIFETIME_SECONDS = 1800
@@ -73,6 +73,10 @@ class Load:
     def ready(self) -> "Load":
         self._line("measuring")
         return self
+
+    def phase(self) -> dict[str, Any]:
+        """What a load of several phases says at the end of the next."""
+        return dict(json.loads(self._line("measuring").removeprefix("measuring")))
 
     @contextmanager
     def held(self) -> Iterator[None]:

@@ -6,10 +6,10 @@ import socket
 import statistics
 import tempfile
 import urllib.request
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -29,6 +29,11 @@ class Plan:
     seconds: float
     scale: float
     baseline: Path | None = None
+    # Holds the server, if that is not the one in `binaries`.
+    server: Path | None = None
+
+    def of_baseline(self) -> "Plan":
+        return replace(self, server=self.baseline)
 
     def scaled(self, count: int, least: int = 2) -> int:
         return max(least, round(count * self.scale))
@@ -49,6 +54,8 @@ class Plan:
 class Rig(ExitStack):
     """A Redis without persistence, and the servers that use it."""
 
+    redis_flags: Sequence[str] = ()
+
     def __init__(self, plan: Plan) -> None:
         super().__init__()
         self.plan = plan
@@ -57,7 +64,7 @@ class Rig(ExitStack):
         try:
             folder = self.enter_context(tempfile.TemporaryDirectory())
             flags = ["--bind", "127.0.0.1", "--port", self.redis_port, "--save", "", "--dir", folder]
-            self.redis = serve(self, ["redis-server", *flags], self.redis_port)
+            self.redis = serve(self, ["redis-server", *flags, *self.redis_flags], self.redis_port)
             self.start_servers()
         except BaseException:
             self.close()
@@ -81,6 +88,11 @@ class Rig(ExitStack):
     def unpin(self) -> None:
         for process in (self.redis, *self.servers):
             pin(process, os.sched_getaffinity(0))
+
+    def commands(self) -> int:
+        """How many Redis has run, those within scripts too."""
+        stats = (value for name, value in self.redis_info().items() if name.startswith("cmdstat_"))
+        return sum(int(value.removeprefix("calls=").partition(",")[0]) for value in stats)
 
     def redis_info(self) -> dict[str, str]:
         with socket.create_connection(("127.0.0.1", self.redis_port)) as link, link.makefile("rb") as reply:
@@ -116,13 +128,23 @@ class Parlor(Rig):
 
     def start_servers(self) -> None:
         for index, port in enumerate(self.ports):
-            flags = ["--listen", f"127.0.0.1:{port}", "--redis-url", f"redis://127.0.0.1:{self.redis_port}"]
+            flags = ["--listen", f"127.0.0.1:{port}", *self.store_flags()]
             if self.metrics_ports:
                 flags += ["--metrics-listen", f"127.0.0.1:{self.metrics_ports[index]}"]
             if self.games:
                 flags += ["--games-dir", str(self.games)]
-            argv = [self.plan.binaries / "parlor", "serve", "--rate-limits", "off", *flags, *self.flags]
+            argv = [
+                (self.plan.server or self.plan.binaries) / "parlor",
+                "serve",
+                "--rate-limits",
+                "off",
+                *flags,
+                *self.flags,
+            ]
             self.servers.append(serve(self, argv, port))
+
+    def store_flags(self) -> list[str]:
+        return ["--redis-url", f"redis://127.0.0.1:{self.redis_port}"]
 
     def restart(self, flags: Sequence[str]) -> None:
         for server in self.servers:
@@ -134,7 +156,11 @@ class Parlor(Rig):
     def bench(self, **settings: object) -> Load:
         """Starts `parlor bench` with these flags."""
         chosen = {"game": "pachisi", "matches": self.plan.scaled(MATCHES), "seconds": self.plan.seconds} | settings
-        flags = [f"--{name.replace('_', '-')}={value}" for name, value in chosen.items()]
+        flags = [
+            f"--{name.replace('_', '-')}={value}".removesuffix("=True")
+            for name, value in chosen.items()
+            if value is not False
+        ]
         return Load(self, [self.plan.binaries / "parlor", "bench", "--server", self.urls, "--json", *flags])
 
     def special(self, *words: object, server: str | None = None) -> Load:
@@ -162,13 +188,13 @@ def run_parlor(plan: Plan, replicas: int = 1, **settings: object) -> Result:
         return rig.bill(rig.bench(**settings))
 
 
-def side_by_side(rigs: Mapping[str, Parlor], **settings: object) -> dict[str, Result]:
+def side_by_side(rigs: Mapping[str, Parlor], unary: Container[str] = (), **settings: object) -> dict[str, Result]:
     """Runs the rigs at once on one core, so that the host's swings hit all alike. That shows differences of 2 %."""
     cores = sorted(os.sched_getaffinity(0))
     for rig in rigs.values():
         for process in (rig.redis, *rig.servers):
             pin(process, cores[:1])
-    loads = {name: rig.bench(**settings) for name, rig in rigs.items()}
+    loads = {name: rig.bench(**settings, unary=name in unary) for name, rig in rigs.items()}
     for load in loads.values():
         pin(load.process, cores[1:] or cores)
     with ThreadPoolExecutor(len(rigs)) as pool:

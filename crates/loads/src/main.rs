@@ -2,19 +2,20 @@
 //! fails on any error, and one that is timed says `measuring` on stderr once it is set up.
 
 mod clocks;
+mod crowd;
 mod history;
 mod pairs;
 mod presence;
 mod scripts;
 mod shootout;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clap::{Parser, Subcommand};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use parlor_client::Client;
-use parlor_client::v1::{ListMatchesRequest, Listing, TableSettings};
+use parlor_client::v1::{ListMatchesRequest, Listing, QuickMatchRequest, TableSettings};
 use serde_json::{Value, json};
 
 /// How many calls are in flight at a time.
@@ -47,6 +48,10 @@ enum Load {
     Idle { players: usize, seconds: f64 },
     /// Brings one player online, whose `friends` listen on the `other` replica
     Arrival { other: String, friends: usize },
+    /// Players who do all that people do, at their pace. It says `measuring` and what was done, at the end of each phase
+    Crowd(crowd::Plan),
+    /// Quick matches for `players` guests, who all ask at once
+    Rush { players: usize },
     /// Opens matches of each built-in game with a `request_id`, and resigns them at once
     Ended { matches: usize },
     /// Gives `pairs` of players a past. Then it reads their history, exports matches, exports them through the `admin`
@@ -73,6 +78,8 @@ async fn main() -> Result<()> {
             presence::idle(&server, players, Duration::try_from_secs_f64(seconds)?).await?
         }
         Load::Arrival { other, friends } => presence::arrival(&server, &Client::new(&other)?, friends).await?,
+        Load::Crowd(plan) => crowd::run(&args.server, plan).await?,
+        Load::Rush { players } => rush(&server, players).await?,
         Load::Ended { matches } => history::ended(&server, matches).await?,
         Load::Past { admin, key, pairs } => history::past(&server, admin, &key, pairs).await?,
     };
@@ -100,4 +107,19 @@ async fn list(server: &Client, pages: usize) -> Result<Value> {
         Ok(())
     });
     read.await.map(|()| json!({ "pages": pages }))
+}
+
+async fn rush(server: &Client, players: usize) -> Result<Value> {
+    const AT_ONCE: usize = 256;
+    let guests: Vec<_> = (0..players).map(|_| server.anonymous()).collect();
+    stream::iter(&guests)
+        .map(|guest| guest.create_guest("Bench"))
+        .buffer_unordered(WIDTH)
+        .try_collect::<Vec<_>>()
+        .await?;
+    announce();
+    let (request, began) = (QuickMatchRequest { game_id: "pachisi".into(), ..Default::default() }, Instant::now());
+    let seated = stream::iter(&guests).map(|guest| guest.quick_match(request.clone())).buffer_unordered(AT_ONCE);
+    seated.try_for_each(async |_| Ok(())).await?;
+    Ok(json!({ "players": players, "seconds": began.elapsed().as_secs_f64() }))
 }
