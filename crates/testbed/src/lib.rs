@@ -11,6 +11,7 @@ mod port;
 mod postgres;
 mod redis;
 mod sentinel;
+mod split;
 mod wait;
 
 pub use self::redis::Redis;
@@ -20,4 +21,5 @@ pub use options::{ACL_RULES, Options};
 pub use port::Port;
 pub use postgres::Postgres;
 pub use sentinel::Sentinel;
+pub use split::{Split, Traffic};
 pub use wait::until;

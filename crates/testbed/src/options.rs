@@ -33,7 +33,7 @@ impl Options {
         self.config("appendonly yes").config("appendfsync always")
     }
 
-    /// Puts a [`Link`](crate::Link) before each data node.
+    /// Puts a [`Link`](crate::Link) before each data node, and before its port on a cluster's bus.
     pub fn linked(mut self) -> Self {
         self.linked = true;
         self

@@ -12,7 +12,7 @@ use redis::{AsyncConnectionConfig, FromRedisValue, RedisResult, ToRedisArgs};
 use tempfile::TempDir;
 
 use crate::options::ADMIN_PASSWORD;
-use crate::{ACL_RULES, Link, Options, Port, until};
+use crate::{ACL_RULES, Link, Options, Port, Split, Traffic, until};
 
 /// A Redis server with a directory and a port of its own, which it keeps through restarts.
 pub struct Redis {
@@ -24,6 +24,7 @@ pub struct Redis {
     tls: Port,
     bus: Port,
     link: Option<Link>,
+    bus_link: Option<Link>,
 }
 
 pub(crate) enum Role {
@@ -57,9 +58,13 @@ impl Redis {
         let dir = tempfile::tempdir().expect("a directory for Redis");
         let (plain, tls, bus) = (Port::reserve(), Port::reserve(), Port::reserve());
         let is_sentinel = matches!(role, Role::Sentinel);
-        let mut redis = Self { process: Mutex::default(), dir, options, is_sentinel, plain, tls, bus, link: None };
+        let (process, link, bus_link) = Default::default();
+        let mut redis = Self { process, dir, options, is_sentinel, plain, tls, bus, link, bus_link };
         if redis.options.linked {
             redis.link = Some(Link::start(redis.direct_port()).await);
+            if let Role::ClusterNode = role {
+                redis.bus_link = Some(Link::start(redis.bus.number()).await);
+            }
         }
         std::fs::write(redis.dir().join("redis.conf"), redis.config(&role).join("\n")).expect("a redis.conf");
         redis.restart().await;
@@ -80,6 +85,7 @@ impl Redis {
         }
         if let Role::ClusterNode = role {
             lines.push(format!("cluster-enabled yes\ncluster-port {}", self.bus.number()));
+            lines.extend(self.bus_link.as_ref().map(|link| format!("cluster-announce-bus-port {}", link.port())));
             lines.push(if secure {
                 "tls-cluster yes".to_owned()
             } else {
@@ -106,7 +112,7 @@ impl Redis {
     }
 
     pub(crate) fn bus_port(&self) -> u16 {
-        self.bus.number()
+        self.bus_link.as_ref().map_or(self.bus.number(), Link::port)
     }
 
     /// The authority to trust, if the server is [secure](Options::secure).
@@ -122,6 +128,14 @@ impl Redis {
     /// The link before a [linked](Options::linked) server.
     pub fn link(&self) -> &Link {
         self.link.as_ref().expect("this Redis was started without a link")
+    }
+
+    /// Cuts a [linked](Options::linked) primary off from its replicas, its sentinels and the `others` of its cluster,
+    /// until the splits are dropped. Parlor still reaches it.
+    pub fn split_from(&self, others: &[Self]) -> Vec<Split> {
+        let inward = self.link.iter().chain(&self.bus_link).map(|link| link.split(Traffic::Redis));
+        let buses = others.iter().filter_map(|other| other.bus_link.as_ref());
+        inward.chain(buses.map(|bus| bus.split(Traffic::BusFrom(self.port())))).collect()
     }
 
     /// The id of the running process.
