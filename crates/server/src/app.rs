@@ -13,7 +13,7 @@ use crate::base::ids::Kind;
 use crate::chat::{self, Chat, Transcripts};
 use crate::edge::Services;
 use crate::games::Games;
-use crate::jobs::{Jobs, Scheduler, Uptime};
+use crate::jobs::{Jobs, Scheduler, Timekeeper, Uptime};
 use crate::lobby::{self, Lobby};
 use crate::matches::{self, Archiver, Hooks, Matches};
 use crate::notices::Notices;
@@ -33,6 +33,7 @@ pub(crate) struct Features {
 
 /// All that a replica does without being called.
 pub(crate) struct Work {
+    timekeeper: Timekeeper,
     scheduler: Scheduler,
     revocations: Arc<Revocations>,
     presence: Arc<Presence>,
@@ -46,7 +47,14 @@ impl Work {
     pub async fn run(self) {
         let dispatching = OptionFuture::from(self.dispatcher.map(Dispatcher::run));
         let archiving = OptionFuture::from(self.archiver.as_deref().map(Archiver::run));
-        tokio::join!(self.scheduler.run(), self.revocations.follow(), self.presence.follow(), dispatching, archiving);
+        tokio::join!(
+            self.timekeeper.follow(),
+            self.scheduler.run(),
+            self.revocations.follow(),
+            self.presence.follow(),
+            dispatching,
+            archiving
+        );
     }
 }
 
@@ -56,6 +64,7 @@ pub(crate) async fn assemble(
     games: Arc<Games>,
     settings: Features,
 ) -> Result<(Services, Work), Error> {
+    let timekeeper = Timekeeper::open(store.clone()).await;
     let wanted = settings.webhooks.as_ref().map(|on| (on.interests, on.deletions, on.reports));
     let (interests, announce_deletions, announce_reports) = wanted.unwrap_or_default();
     let sender = Arc::new(Sender::new(store.clone(), settings.webhooks));
@@ -116,6 +125,7 @@ pub(crate) async fn assemble(
     admin.register(&mut jobs);
 
     let work = Work {
+        timekeeper,
         scheduler: Scheduler::new(store.clone(), uptime, jobs),
         revocations: players.revocations.clone(),
         presence: presence.clone(),

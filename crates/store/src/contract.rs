@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -87,6 +88,11 @@ pub trait Store: Send + Sync + 'static {
 
     /// Checks that the store can take commits now, for readiness.
     async fn ping(&self) -> Result<()>;
+
+    /// The time on the store's own clock at some moment during this call, if it has one apart from the caller's.
+    async fn time(&self) -> Result<Option<SystemTime>> {
+        Ok(None)
+    }
 
     /// Completes if the store fails for good, as when its file turns out to be damaged. The process should then stop.
     async fn failed(&self) -> OpenError {

@@ -4,6 +4,7 @@
 
 mod backup;
 mod chaos;
+mod clocks;
 mod data_file;
 mod full;
 mod refusals;

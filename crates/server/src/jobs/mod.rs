@@ -5,8 +5,10 @@ mod registry;
 mod retention;
 mod scheduler;
 mod stored;
+mod timekeeper;
 mod uptime;
 
 pub(crate) use registry::Jobs;
 pub(crate) use scheduler::{LEASE, Scheduler};
+pub(crate) use timekeeper::Timekeeper;
 pub(crate) use uptime::Uptime;

@@ -29,7 +29,7 @@ mod url;
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant, SystemTime};
 
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -39,6 +39,7 @@ use redis::{Cmd, FromRedisValue, Value, cmd};
 use tokio::task::JoinSet;
 
 use self::agenda::Agenda;
+use self::connection::{Info, explain};
 use self::context::Context;
 use self::discovery::Discovery;
 use self::request::{Request, Retries};
@@ -117,6 +118,15 @@ impl Redis {
             }
             retries.after(Error::unavailable("Redis did not take a subscription")).await?;
         }
+    }
+
+    /// Every caller asks the same primary. It uses INFO, which Parlor's user may already call, and not TIME.
+    async fn clock(&self) -> Result<Option<SystemTime>> {
+        let session = self.routes.await_session(Partition::of(0)).await.map_err(Error::Unavailable)?;
+        let reply = session.send(cmd("INFO").arg("server"), false).await;
+        let info = Info(parse("INFO", reply.map_err(|error| Error::Unavailable(explain(&session.address, &error)))?)?);
+        let micros = info.get("server_time_usec").parse().ok();
+        Ok(micros.and_then(|micros| SystemTime::UNIX_EPOCH.checked_add(Duration::from_micros(micros))))
     }
 
     /// Asks each primary whether it would run a commit. One address may hide several shards, so a partition that has
@@ -206,5 +216,9 @@ impl Store for Redis {
 
     async fn ping(&self) -> Result<()> {
         measured!("ping", self.check_writable())
+    }
+
+    async fn time(&self) -> Result<Option<SystemTime>> {
+        measured!("time", self.clock())
     }
 }

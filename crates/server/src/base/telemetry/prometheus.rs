@@ -16,7 +16,7 @@ const BUCKETS: [f64; 16] =
 const BACKGROUND_TASKS: &str = "match open_matches queue idempotency_key player username throttle scheduler claim_due \
     uptime retention bot follow_up feed unreadable_record jwks redis_connection redis_subscription redis_due_queue \
     embedded_writer accept tls_reload games_dir game_threads trace_export webhook audit revocations gauges \
-    presence chat inbox report archive archive_erasure";
+    presence chat inbox report archive archive_erasure clock";
 
 /// A process has one recorder, however many servers it starts.
 static RECORDER: LazyLock<Result<PrometheusHandle, String>> = LazyLock::new(|| {
