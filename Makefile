@@ -45,10 +45,8 @@ churn: build ## Open and drop 10,000 streams beside 500 unread ones, and show wh
 settings-docs: build ## Rewrite docs/settings.md from `parlor serve --help`
 	REWRITE_SETTINGS_PAGE=1 cargo test $(WORKSPACE) --test edge settings::
 
-chaos: ## Play 100,000 moves through 100 faults, and check the history; see ARGS="--help"
-	@scripts/need redis-server postgres
-	cargo build $(WORKSPACE) --release --bin parlor --bin chaos
-	PARLOR_BIN=$(abspath $(CARGO_TARGET_DIR))/release/parlor $(CARGO_TARGET_DIR)/release/chaos $(ARGS)
+chaos: ## Play 100,000 moves through 100 faults and an upgrade, and check the history; see ARGS="--help"
+	@scripts/chaos $(ARGS)
 
 lint: lint-rust lint-rest ## Run every linter
 

@@ -15,7 +15,7 @@ pub struct BackgroundPlay {
 }
 
 impl BackgroundPlay {
-    /// Starts play on the replicas of this caller. The first five tables use nothing that version 0.1.0 lacks.
+    /// Starts play on the replicas of this caller. It uses nothing that version 0.1.0 lacks.
     pub fn start(anonymous: Player, tables: usize) -> Self {
         let workload = Arc::new(Workload::new(anonymous));
         let tables = (0..tables).map(|number| workload.clone().keep_table(number, number as u64)).collect();

@@ -1,5 +1,8 @@
 //! What the clients of one match sent and saw, and what the server finally said of it.
 
+use std::ops::Range;
+use std::time::SystemTime;
+
 use parlor_proto::v1::{ChatMessage, Event, Match, Move};
 
 #[derive(Clone, Debug, Default)]
@@ -32,4 +35,6 @@ pub(super) struct Submission {
     pub chosen: Move,
     /// Empty if it was refused.
     pub answers: Vec<Event>,
+    /// From its first try to its last answer, by the true time.
+    pub during: Range<SystemTime>,
 }

@@ -1,10 +1,12 @@
 //! Plays matches through three replicas while things break, records what every client sent and saw, and checks that.
 //!
-//! [`workload`] opens tables and [`viewer`] sits at them, [`rig`] breaks things, [`pace`] times the recovery, and
-//! [`check`] judges each match's [`history`], and what [`webhooks`] told of it.
+//! [`workload`] opens tables and [`viewer`] sits at them, [`dealer`] chooses each [`fault`] and [`rig`] does it,
+//! [`pace`] times the recovery, and [`check`] judges each match's [`history`], and what [`webhooks`] told of it.
 
 mod background;
 mod check;
+mod dealer;
+mod fault;
 mod history;
 mod pace;
 mod report;
@@ -15,21 +17,22 @@ mod viewer;
 mod webhooks;
 mod workload;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use parlor_testbed::until;
 use rand::rngs::StdRng;
-use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use tokio::task::JoinSet;
 
 pub use self::background::BackgroundPlay;
-pub use self::report::Report;
-use self::rig::Rig;
-pub use self::rig::{Fault, Setup};
+use self::dealer::Dealer;
+pub use self::fault::{Fault, Setup};
+pub use self::report::{Report, Round};
+use self::rig::{Rig, Stage};
 use self::workload::Workload;
-use crate::{Launch, Mood, Receiver};
+use crate::{Mood, Receiver};
 
 /// What to run.
 #[derive(Clone, Debug)]
@@ -44,31 +47,39 @@ pub struct Plan {
     pub tables: usize,
     /// The faults to deal from: each comes once before any comes again.
     pub deck: Vec<Fault>,
+    /// The chance, from 0 to 1, that a second fault begins during one that admits it.
+    pub overlap: f64,
+    /// One replica's clock is so many seconds ahead, and another's as many behind.
+    pub skew: u8,
+    /// A build of the release, on which the replicas start. The run goes on until they are upgraded.
+    pub release: Option<PathBuf>,
     /// The run goes on until there have been this many faults.
     pub faults: usize,
     /// It also goes on until this many moves have been acknowledged.
     pub moves: u64,
 }
 
-/// Carries a plan out. `progress` gets a line for each fault. The run ends early at the first violation.
+/// Carries a plan out. `progress` gets a line for each round of faults. The run ends early at the first violation.
 pub async fn run(plan: &Plan, progress: impl Fn(&str)) -> Report {
     let mut random = StdRng::seed_from_u64(plan.seed);
     let receiver = Receiver::start(Mood::WELL).await;
-    let launch = receiver.hearing(Launch::new().flag("--webhook-timeout", "1s"));
-    let mut rig = Rig::start(plan.setup, plan.min_replicas, launch).await;
+    let mut rig = Rig::start(plan, &receiver).await;
     let workload = Arc::new(Workload::new(rig.anonymous()));
+    if rig.stage() == Stage::Complete {
+        workload.use_all_features();
+    }
     let tables: JoinSet<_> = (0..plan.tables).map(|n| workload.clone().keep_table(n, random.random())).collect();
 
-    let resumes = tokio::select! {
-        resumes = deal_faults(plan, &mut rig, &workload, &mut random, progress) => resumes,
+    let (rounds, moves_with_release) = tokio::select! {
+        dealt = deal_faults(plan, &mut rig, &workload, &mut random, progress) => dealt,
         never = webhooks::upset(&receiver, plan.seed) => never,
     };
 
     workload.wind_down();
     tables.join_all().await;
-    let untold = webhooks::audit(&receiver, &workload.ended()).await;
-    let unarchived = if workload.is_sound() { rig.await_archive(workload.ended().len()).await } else { None };
-    let mut report = Report { resumes, ..workload.audit().await };
+    let untold = webhooks::audit(&receiver, &workload.announced()).await;
+    let unarchived = if workload.is_sound() { rig.await_archive(workload.ended()).await } else { None };
+    let mut report = Report { rounds, moves_with_release, ..workload.audit().await };
     report.violations.extend(untold.into_iter().chain(unarchived).chain(rig.casualties()));
     report.webhooks = receiver.hooks().iter().filter(|hook| hook.accepted).count();
     report.refused_webhooks = receiver.hooks().len() - report.webhooks;
@@ -78,29 +89,35 @@ pub async fn run(plan: &Plan, progress: impl Fn(&str)) -> Report {
     report
 }
 
-/// Gives each fault, and how long play took to resume after it.
+/// Gives the rounds, and how many moves were made until the release had gone.
 async fn deal_faults(
     plan: &Plan,
     rig: &mut Rig,
     workload: &Workload,
     random: &mut StdRng,
     progress: impl Fn(&str),
-) -> Vec<(Fault, Duration)> {
-    let (mut resumes, mut deck) = (Vec::new(), Vec::new());
-    while (resumes.len() < plan.faults || workload.pace.moves() < plan.moves) && workload.is_sound() {
-        if deck.is_empty() {
-            deck.clone_from(&plan.deck);
-            deck.shuffle(random);
-        }
-        let Some(fault) = deck.pop() else { break };
+) -> (Vec<Round>, u64) {
+    let (mut dealer, pace) = (Dealer::new(plan), &workload.pace);
+    let (mut rounds, mut dealt, mut moves_with_release) = (Vec::new(), 0, 0);
+    while (dealt < plan.faults || pace.moves() < plan.moves || rig.stage() < Stage::Complete) && workload.is_sound() {
+        let hand = dealer.deal(rig.stage(), random);
         tokio::time::sleep(Duration::from_millis(random.random_range(500..1500))).await;
-        until("play is under way", || async { workload.pace.is_lively() || !workload.is_sound() }).await;
-        let broken = rig.inflict(fault, random).await;
-        broken.outage.iter().for_each(|outage| workload.note_outage(outage.clone()));
-        let resume = workload.pace.resumption().await;
-        progress(&format!("{:?}: {fault:?}, resumed in {resume:.2?}, {} moves", plan.setup, workload.pace.moves()));
-        resumes.push((fault, resume));
-        rig.mend(broken).await;
+        until("play is under way", || async { pace.is_lively() || !workload.is_sound() }).await;
+        let mut broken = rig.inflict(&hand, random).await;
+        broken.outages.drain(..).for_each(|outage| workload.note_outage(outage));
+        broken.violations.drain(..).for_each(|violation| workload.note_violation(violation));
+        let (faults, resume): (Vec<_>, _) = (hand.faults().collect(), pace.resumption().await);
+        dealt += faults.len();
+        let step = hand.upgrade.map(|stage| format!(", replica {} to {stage:?}", hand.replica)).unwrap_or_default();
+        progress(&format!("{faults:?}{step}, resumed in {resume:.2?}; {dealt} faults, {} moves", pace.moves()));
+        rounds.push(Round { faults, overlapped: broken.overlapped, resume });
+        if rig.stage() == Stage::Release {
+            moves_with_release = pace.moves();
+        }
+        rig.mend(&hand, broken).await;
+        if rig.stage() == Stage::Complete {
+            workload.use_all_features();
+        }
     }
-    resumes
+    (rounds, moves_with_release)
 }

@@ -1,6 +1,6 @@
 //! A player or spectator on the bare stubs, who follows one match to its end and writes everything down.
 
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
 use parlor_proto::v1::event::Kind;
@@ -100,6 +100,7 @@ impl Sitter<'_> {
         if self.sociable {
             self.socialise(sequence).await?;
         }
+        let sent = SystemTime::now();
         let submit = || self.player.submit(self.id, &chosen, sequence, tag);
         // Sometimes the client hangs up on its first try, and sometimes it sends an accepted move again.
         if self.random.random_ratio(1, 30) {
@@ -112,7 +113,8 @@ impl Sitter<'_> {
                 answers.push(settled(submit).await.context("sending an accepted move again")?);
             }
         }
-        self.record.submissions.push(Submission { expected_sequence: sequence, chosen, answers });
+        let during = sent..SystemTime::now();
+        self.record.submissions.push(Submission { expected_sequence: sequence, chosen, answers, during });
         Ok(())
     }
 

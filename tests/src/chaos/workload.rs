@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use futures_util::future::try_join_all;
+use futures_util::future::{join_all, try_join_all};
 use parlor_proto::v1::event::Kind;
 use parlor_proto::v1::{self, BotLevel, ErrorReason, Match, OnTimeout, TableSettings};
 use prost::Message;
@@ -22,6 +22,11 @@ use super::{Report, check};
 use crate::{GAMES, PATIENCE, Player, clock, reason_of, table_with};
 
 pub(super) const TURN_TIMEOUT: Duration = Duration::from_secs(1);
+
+const AUDITS_AT_ONCE: usize = 8;
+
+/// From examples/games. One has hidden hands, and the other secret moves that all make at once.
+pub(super) const SCRIPT_GAMES: [&str; 2] = ["crazy_eights", "goofspiel"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Style {
@@ -48,6 +53,7 @@ pub(super) struct Workload {
     pub pace: Pace,
     anonymous: Player,
     winding_down: AtomicBool,
+    all_features: AtomicBool,
     tally: Mutex<Tally>,
 }
 
@@ -64,6 +70,8 @@ struct Ended {
     /// Its players by seat, if it was rated.
     rated: Vec<Player>,
     first_player: Player,
+    /// Whether every replica sent webhooks when it was opened.
+    announced: bool,
     /// Of its log and its chat, as they were checked.
     digest: [u8; 32],
 }
@@ -74,8 +82,19 @@ fn digest(log: &[v1::Event], chat: &[v1::ChatMessage]) -> [u8; 32] {
 }
 
 impl Workload {
+    /// It begins with what version 0.1.0 has.
     pub fn new(anonymous: Player) -> Self {
-        Self { pace: Pace::default(), anonymous, winding_down: AtomicBool::new(false), tally: Mutex::default() }
+        let (pace, winding_down, all_features, tally) = Default::default();
+        Self { pace, anonymous, winding_down, all_features, tally }
+    }
+
+    /// Has new tables use banks, draws, chat and script games too, and expects webhooks about them.
+    pub fn use_all_features(&self) {
+        self.all_features.store(true, Relaxed);
+    }
+
+    pub fn note_violation(&self, violation: String) {
+        self.tally().report.violations.push(violation);
     }
 
     pub fn is_sound(&self) -> bool {
@@ -103,17 +122,21 @@ impl Workload {
     /// Plays one match after another.
     pub async fn keep_table(self: Arc<Self>, number: usize, seed: u64) {
         let (style, mut random) = (STYLES[number % STYLES.len()], StdRng::seed_from_u64(seed));
-        for game in GAMES.into_iter().cycle().skip(number + number / STYLES.len()) {
+        for game in GAMES.into_iter().chain(SCRIPT_GAMES).cycle().skip(number) {
+            let all_features = self.all_features.load(Relaxed);
             if self.is_winding_down() {
                 return;
+            } else if SCRIPT_GAMES.contains(&game) && !all_features {
+                continue;
             }
-            if let Err(error) = self.play(game, style, &mut random).await {
-                return self.tally().report.violations.push(format!("{game}, {style:?}: {error:#}"));
+            let style = if style == Style::Banks && !all_features { Style::Plain } else { style };
+            if let Err(error) = self.play(game, style, all_features, &mut random).await {
+                return self.note_violation(format!("{game}, {style:?}: {error:#}"));
             }
         }
     }
 
-    async fn play(&self, game: &str, style: Style, random: &mut StdRng) -> Result<()> {
+    async fn play(&self, game: &str, style: Style, announced: bool, random: &mut StdRng) -> Result<()> {
         let (id, players) = self.open(game, style, random).await.context("opening a table")?;
         let seated = players.iter().zip(0..).map(|(player, seat)| (player, Some(seat)));
         let sitters = seated.chain([(&self.anonymous, None)]).enumerate().map(|(number, (player, seat))| Sitter {
@@ -145,6 +168,7 @@ impl Workload {
         let spared =
             check::banks(&history.log, &tally.outages).map_err(|violation| anyhow!("match {id}: {violation}"))?;
         tally.report.banks_in_outages += spared;
+        tally.report.script_matches += u64::from(SCRIPT_GAMES.contains(&game));
         tally.report.chat_messages += history.chat.len() as u64;
         for kind in history.log.iter().filter_map(|event| event.kind.as_ref()) {
             tally.report.automatic_moves += u64::from(matches!(kind, Kind::Moved(moved) if moved.automatic));
@@ -155,6 +179,7 @@ impl Workload {
         tally.ended.push(Ended {
             snapshot: export.r#match.unwrap_or_default(),
             first_player: players[0].clone(),
+            announced,
             rated: if style == Style::Rated { players } else { Vec::new() },
             digest: digest(&history.log, &history.chat),
         });
@@ -210,18 +235,24 @@ impl Workload {
         }
     }
 
-    /// The last snapshot of each match that has been played.
-    pub fn ended(&self) -> Vec<Match> {
-        self.tally().ended.iter().map(|ended| ended.snapshot.clone()).collect()
+    /// How many matches have been played.
+    pub fn ended(&self) -> usize {
+        self.tally().ended.len()
+    }
+
+    /// The last snapshot of each of them that webhooks must tell of.
+    pub fn announced(&self) -> Vec<Match> {
+        self.tally().ended.iter().filter(|ended| ended.announced).map(|ended| ended.snapshot.clone()).collect()
     }
 
     /// Checks that no later fault has undone or changed a match, and that each result is in its players' ratings once.
     pub async fn audit(&self) -> Report {
         let Tally { mut report, ended, .. } = std::mem::take(&mut *self.tally());
         let deadline = Instant::now() + PATIENCE;
-        for ended in &ended {
-            if let Err(error) = self.audit_match(ended, deadline).await {
-                report.violations.push(format!("match {}: {error:#}", ended.snapshot.id));
+        for batch in ended.chunks(AUDITS_AT_ONCE) {
+            let verdicts = join_all(batch.iter().map(|ended| self.audit_match(ended, deadline))).await;
+            for (ended, verdict) in batch.iter().zip(verdicts) {
+                report.violations.extend(verdict.err().map(|error| format!("match {}: {error:#}", ended.snapshot.id)));
             }
         }
         report.rated_matches = ended.iter().filter(|ended| !ended.rated.is_empty()).count() as u64;

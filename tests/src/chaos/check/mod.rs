@@ -1,5 +1,6 @@
 //! Judges a match's history against the guarantees, each by its name.
 
+mod scripts;
 mod secrets;
 mod table;
 #[cfg(test)]
@@ -7,12 +8,13 @@ mod tests;
 
 use std::collections::HashSet;
 use std::fmt;
+use std::time::{Duration, SystemTime};
 
 use parlor_proto::v1::event::Kind;
-use parlor_proto::v1::{Event, Match, Moved, Rating};
+use parlor_proto::v1::{EndReason, Event, Match, Moved, Rating};
 
 pub(super) use self::table::banks;
-use super::history::{History, Viewer};
+use super::history::{History, Submission, Viewer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Breach {
@@ -26,8 +28,12 @@ pub(super) enum Breach {
     Reordered,
     /// A seat moved out of turn, or timed out early.
     Untimely,
+    /// A move bears a time at which it was not made, so clocks and banks were judged by a wrong one.
+    Misdated,
     /// A time bank lost time that its player did not have.
     Overcharged,
+    /// A match was ended for a fault of its game, as if a paused script had run out of time.
+    Aborted,
     /// A viewer was shown what it may not know.
     Leaked,
     /// A player's rating is not what its matches make it.
@@ -55,9 +61,11 @@ fn require(holds: bool, breach: Breach, what: impl FnOnce() -> String) -> Verdic
 pub(super) fn history(history: &History) -> Verdict {
     let log = &history.log;
     numbered("the log", 0, log)?;
-    require(matches!(log.last().and_then(|last| last.kind.as_ref()), Some(Kind::Ended(_))), Breach::Gap, || {
-        "the log does not close with Ended".to_owned()
-    })?;
+    let Some(Kind::Ended(end)) = log.last().and_then(|last| last.kind.as_ref()) else {
+        return Err(Violation(Breach::Gap, "the log does not close with Ended".to_owned()));
+    };
+    let faulted = end.outcome.as_ref().is_some_and(|outcome| outcome.reason() == EndReason::GameFault);
+    require(!faulted, Breach::Aborted, || "a sound game was blamed for a fault".to_owned())?;
     each_move_once(history)?;
     timely(log)?;
     table::agreement(log)?;
@@ -65,6 +73,8 @@ pub(super) fn history(history: &History) -> Verdict {
     for viewer in &history.viewers {
         stream(log, viewer)?;
         secrets::kept_from(viewer)?;
+        scripts::kept_from(log, viewer)?;
+        dated(viewer)?;
     }
     Ok(())
 }
@@ -119,8 +129,10 @@ fn each_move_once(history: &History) -> Verdict {
 
 /// A bot or a clock that fired twice would act for a seat whose turn, or whose time, has not come.
 fn timely(log: &[Event]) -> Verdict {
-    for (before, event) in log.iter().zip(log.iter().skip(1)) {
-        let position = before.position.as_ref();
+    for (at, event) in log.iter().enumerate().skip(1) {
+        // Seats that time out together share a commit, and each of its events has the position after them all.
+        let before = log[..at].iter().rfind(|earlier| earlier.tag != event.tag);
+        let position = before.and_then(|before| before.position.as_ref());
         let on_turn = |seat| position.is_some_and(|position| position.seats_to_move.contains(&seat));
         let [deadline, time] =
             [position.and_then(|at| at.deadline), event.time].map(|t| t.map(|t| (t.seconds, t.nanos)));
@@ -134,6 +146,18 @@ fn timely(log: &[Event]) -> Verdict {
         require(holds, Breach::Untimely, || format!("event {} was not due", event.sequence))?;
     }
     Ok(())
+}
+
+/// The log's times are true, whatever the clock of the replica that took a move. The other checks rely on that.
+fn dated(viewer: &Viewer) -> Verdict {
+    /// A replica knows Redis's time only as well as a round trip lets it.
+    const SLACK: Duration = Duration::from_millis(100);
+    viewer.submissions.iter().try_for_each(|Submission { answers, during, .. }| {
+        let Some(event) = answers.first() else { return Ok(()) };
+        let time = event.time.and_then(|time| SystemTime::try_from(time).ok()).unwrap_or(SystemTime::UNIX_EPOCH);
+        let error = during.start.duration_since(time).or(time.duration_since(during.end)).unwrap_or_default();
+        require(error <= SLACK, Breach::Misdated, || format!("the time of event {} is {error:?} off", event.sequence))
+    })
 }
 
 /// A stream is the rest of the log, but for what is hidden from its viewer.

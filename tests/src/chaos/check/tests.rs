@@ -1,13 +1,10 @@
 //! The checker catches each kind of violation, in a history that is otherwise sound.
 
 use parlor_proto::games::droid_rps::v1::{self as droid, r#move::Action};
-use parlor_proto::v1::{
-    ChatMessage, EndReason, Ended, Forfeited, GameView, Move, Outcome, Position, Started, game_view, r#move,
-};
+use parlor_proto::v1::{ChatMessage, Ended, Forfeited, GameView, Move, Outcome, Position, Started, game_view, r#move};
 use prost_types::Timestamp;
 
 use super::*;
-use crate::chaos::history::Submission;
 
 fn shot() -> Move {
     Move { game: Some(r#move::Game::DroidRps(droid::Move { action: Some(Action::Shoot(1)) })) }
@@ -32,6 +29,7 @@ fn sound() -> History {
         expected_sequence: answer.sequence - 1,
         chosen: shot(),
         answers: vec![answer.clone(); 2],
+        during: SystemTime::UNIX_EPOCH..SystemTime::UNIX_EPOCH + Duration::from_secs(2),
     };
     let player =
         Viewer { seat: Some(0), submissions: own[1..4].iter().map(submit).collect(), events: own, ..Viewer::default() };
@@ -91,6 +89,28 @@ fn a_move_out_of_turn_and_an_early_timeout_are_caught() {
 }
 
 #[test]
+fn seats_that_time_out_together_are_judged_by_the_position_before_them() {
+    let mut log = vec![event(1, Kind::Started(Started::default()))];
+    log[0].position.as_mut().unwrap().seats_to_move = vec![0, 1];
+    log.extend([0, 1].map(|seat| Event {
+        tag: 7,
+        time: Some(Timestamp { seconds: 100, nanos: 0 }),
+        position: None,
+        ..event(2 + seat, Kind::Forfeited(Forfeited { seat, timed_out: true }))
+    }));
+    assert!(timely(&log).is_ok());
+    log[2].tag = 8;
+    assert!(timely(&log).is_err());
+}
+
+#[test]
+fn a_match_that_is_ended_for_a_game_fault_is_caught() {
+    let outcome = Some(Outcome { reason: EndReason::GameFault.into(), ..Outcome::default() });
+    let ended = Kind::Ended(Ended { outcome, ..Ended::default() });
+    assert_eq!(breach(|h| h.log[4].kind = Some(ended)), Some(Breach::Aborted));
+}
+
+#[test]
 fn a_secret_shown_is_caught() {
     assert_eq!(breach(|h| h.viewers[1].events[1] = h.log[1].clone()), Some(Breach::Leaked), "a secret move");
     assert_eq!(breach(|h| h.viewers[1].events[0].your_seat = Some(0)), Some(Breach::Leaked), "another's seat");
@@ -101,6 +121,31 @@ fn a_secret_shown_is_caught() {
     };
     assert_eq!((show(droid::Kind::Hidden, 1), show(droid::Kind::Flag, 1)), (None, Some(Breach::Leaked)));
     assert_eq!((show(droid::Kind::Flag, 3), show(droid::Kind::Flag, 4)), (Some(Breach::Leaked), None), "only the end");
+}
+
+#[test]
+fn a_secret_of_a_script_game_is_caught() {
+    let show = |viewer: usize, view: &str| {
+        let set = |event: &mut Event, json: &str| {
+            event.position.as_mut().unwrap().view = Some(GameView { game: Some(game_view::Game::Json(json.into())) });
+        };
+        breach(|h| {
+            set(&mut h.log[1], r#"{"hands":[["A"],["K"]],"stock":["2"]}"#);
+            set(&mut h.viewers[viewer].events[1], view);
+        })
+    };
+    assert_eq!([show(0, r#"{"hand":["A"]}"#), show(1, "{}")], [None; 2]);
+    let leaks = [(0, r#"{"hand":["K"]}"#), (1, r#"{"hand":["A"]}"#), (0, r#"{"stock":["2"]}"#), (1, r#"{"hands":[]}"#)];
+    assert_eq!(leaks.map(|(viewer, view)| show(viewer, view)), [Some(Breach::Leaked); 4]);
+}
+
+#[test]
+fn a_move_that_is_dated_by_a_wrong_clock_is_caught() {
+    let made_at = |millis| {
+        let time = SystemTime::UNIX_EPOCH + Duration::from_millis(millis);
+        breach(|h| h.viewers[0].submissions[1].during = time..time)
+    };
+    assert_eq!([made_at(500), made_at(1_000), made_at(1_500)], [Some(Breach::Misdated), None, Some(Breach::Misdated)]);
 }
 
 #[test]
