@@ -11,4 +11,5 @@ mod refusals;
 mod rollback;
 mod secure;
 mod sharded;
+mod splits;
 mod warnings;
