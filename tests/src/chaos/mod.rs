@@ -34,6 +34,8 @@ use self::rig::{Rig, Stage};
 use self::workload::Workload;
 use crate::{Mood, Receiver};
 
+const LONGEST_CALM: Duration = Duration::from_secs(3);
+
 /// What to run.
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -102,6 +104,12 @@ async fn deal_faults(
     while (dealt < plan.faults || pace.moves() < plan.moves || rig.stage() < Stage::Complete) && workload.is_sound() {
         let hand = dealer.deal(rig.stage(), random);
         tokio::time::sleep(Duration::from_millis(random.random_range(500..1500))).await;
+        // Play is quickest between faults. So if the moves are behind the plan, they get a while to catch up.
+        let due = plan.moves.min(plan.moves * dealt as u64 / plan.faults.max(1) as u64);
+        let caught_up = until("the moves have caught up", || async { pace.moves() >= due });
+        if rig.stage() > Stage::Release {
+            let _ = tokio::time::timeout(LONGEST_CALM, caught_up).await;
+        }
         until("play is under way", || async { pace.is_lively() || !workload.is_sound() }).await;
         let mut broken = rig.inflict(&hand, random).await;
         broken.outages.drain(..).for_each(|outage| workload.note_outage(outage));
