@@ -7,6 +7,10 @@ entryPoints:
   # that a caller sends, and writes the caller's real address there.
   parlor:
     address: 0.0.0.0:50051
+    transport:
+      respondingTimeouts:
+        # The request of a Play stream lasts as long as its match. Its client resumes when this ends it.
+        readTimeout: 10m
   ping:
     address: 127.0.0.1:8082
 

@@ -1,6 +1,7 @@
 """The way in: the production values behind a real Traefik, and what other controllers are told."""
 
 import json
+import queue
 import secrets
 
 import pytest
@@ -10,7 +11,7 @@ from api_server import Namespace, make_certificate, rendered
 from grpc_web import read_frame
 from json_calls import ADMIN, Caller, RefusedError, follow_a_match
 from machines import DEPLOY, PATIENCE
-from parlor.v1.match_service_pb2 import AddBotRequest, CreateMatchRequest, StreamEventsRequest
+from parlor.v1.match_service_pb2 import AddBotRequest, CreateMatchRequest, PlayMove, PlayRequest, StreamEventsRequest
 from parlor.v1.match_service_pb2_grpc import MatchServiceStub
 from parlor.v1.player_service_pb2 import CreateGuestRequest
 from parlor.v1.player_service_pb2_grpc import PlayerServiceStub
@@ -75,6 +76,13 @@ def test_traefik_carries_the_page_grpc_and_grpc_web_and_lets_streams_last(cluste
             matches.AddBot(AddBotRequest(match_id=match.id, seat=1), metadata=token)
             for stream in streams:
                 assert next(item.event for item in stream if item.HasField("event")).sequence == match.sequence + 1
+
+        up = queue.SimpleQueue()
+        up.put(PlayRequest(follow=request))
+        down = matches.Play(iter(up.get, None), metadata=token, timeout=PATIENCE)
+        up.put(PlayRequest(move=PlayMove(move=next(down).snapshot.position.legal_moves[0])))
+        up.put(None)
+        assert next(item.accepted for item in down if item.HasField("accepted")).sequence > match.sequence
 
 
 def test_traefik_carries_json_but_not_the_admin_api_which_the_pods_serve_under_tls(cluster, network):

@@ -8,6 +8,7 @@ mod check;
 mod dealer;
 mod fault;
 mod history;
+mod line;
 mod pace;
 mod report;
 mod retry;

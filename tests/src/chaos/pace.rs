@@ -10,6 +10,8 @@ use crate::PATIENCE;
 #[derive(Default)]
 pub(super) struct Pace {
     moves: AtomicU64,
+    /// Those of them that `Play` acknowledged.
+    streamed_moves: AtomicU64,
     /// For each running match in which nobody waits for a clock or a bot: the last event of each of its streams.
     streams: Mutex<HashMap<String, Vec<u32>>>,
 }
@@ -21,6 +23,14 @@ impl Pace {
 
     pub fn moves(&self) -> u64 {
         self.moves.load(Relaxed)
+    }
+
+    pub fn count_streamed_move(&self) {
+        self.streamed_moves.fetch_add(1, Relaxed);
+    }
+
+    pub fn streamed_moves(&self) -> u64 {
+        self.streamed_moves.load(Relaxed)
     }
 
     pub fn watch(&self, id: &str, streams: usize) {

@@ -17,6 +17,8 @@ pub struct Report {
     pub script_matches: u64,
     /// Acknowledged moves by players.
     pub moves: u64,
+    /// Those of them that went by `Play`.
+    pub streamed_moves: u64,
     /// Moves by bots and stand-ins.
     pub automatic_moves: u64,
     /// Seats forfeited by the clock.
@@ -70,7 +72,7 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { matches, rated_matches, script_matches, moves, automatic_moves, timeouts, deliveries, .. } = self;
         writeln!(f, "{matches} matches ({rated_matches} rated, {script_matches} of script games)")?;
-        writeln!(f, "{moves} acknowledged moves, {deliveries} events streamed")?;
+        writeln!(f, "{moves} acknowledged moves ({} by Play), {deliveries} events streamed", self.streamed_moves)?;
         if self.moves_with_release > 0 {
             writeln!(f, "{} of those moves came while a replica ran the release", self.moves_with_release)?;
         }

@@ -4,14 +4,15 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
 use parlor_proto::v1::event::Kind;
-use parlor_proto::v1::stream_events_response::Item;
-use parlor_proto::v1::{ErrorReason, Event, Move, Position, StreamEventsRequest};
+use parlor_proto::v1::play_response::Item;
+use parlor_proto::v1::{ErrorReason, Event, Move, MoveAccepted, Position, StreamEventsRequest};
 use rand::RngExt;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use tokio::time::{sleep, timeout};
 
 use super::history::{Submission, Viewer};
+use super::line::Line;
 use super::retry::{PAUSE, is_unsettled, settled};
 use super::workload::{TURN_TIMEOUT, Workload};
 use crate::{Answer, PATIENCE, Player, reason_of};
@@ -41,34 +42,35 @@ impl Sitter<'_> {
             let (after_sequence, after_tag) = (mark.map(|mark| mark.0), mark.map_or(0, |mark| mark.1));
             let request =
                 StreamEventsRequest { match_id: self.id.to_owned(), after_sequence, after_tag, ..Default::default() };
-            let open = || async { self.player.matches().stream_events(request.clone()).await };
-            let mut stream = settled(open).await.with_context(|| format!("resuming at {mark:?}"))?.into_inner();
+            let two_way = self.workload.has_all_features() && self.random.random();
+            let open = || Line::open(self.player, request.clone(), two_way);
+            let mut line = settled(open).await.with_context(|| format!("resuming at {mark:?}"))?;
             loop {
-                let message = timeout(PATIENCE.saturating_sub(heard.elapsed()), stream.message()).await;
+                let message = timeout(PATIENCE.saturating_sub(heard.elapsed()), line.next()).await;
                 let item = match message.with_context(|| format!("Stalled: a stream stays at {mark:?}"))? {
-                    Ok(Some(message)) => message.item,
-                    Ok(None) => return Ok(self.record),
+                    Ok(Some(item)) => item,
+                    Ok(None) => return Ok(self.into_record()),
                     Err(status) if is_unsettled(&status) => break sleep(PAUSE).await,
                     Err(status) => bail!("a stream failed at {mark:?}: {status}"),
                 };
-                let is_offer = matches!(&item, Some(Item::Event(Event { kind: Some(Kind::DrawOffersChanged(it)), .. })) if !it.draw_offers.is_empty());
+                let is_offer = matches!(&item, Item::Event(Event { kind: Some(Kind::DrawOffersChanged(it)), .. }) if !it.draw_offers.is_empty());
                 let (at, seat, position) = match item {
-                    Some(Item::Snapshot(snapshot)) => {
+                    Item::Snapshot(snapshot) => {
                         ensure!(mark.is_none(), "a resumed stream brought a snapshot");
                         let snapshot = self.record.snapshot.insert(snapshot);
                         ((snapshot.sequence, snapshot.tag), snapshot.your_seat, snapshot.position.as_mut())
                     }
-                    Some(Item::Event(event)) => {
+                    Item::Event(event) => {
                         let event = self.record.events.push_mut(event);
                         ((event.sequence, event.tag), event.your_seat, event.position.as_mut())
                     }
-                    _ => continue,
+                    other => bail!("a stream brought {other:?} unasked"),
                 };
                 let running = position.as_ref().is_some_and(|position| !position.seats_to_move.is_empty());
                 let chosen = position.and_then(|position| choose(position, &mut self.random));
                 self.workload.pace.delivered(self.id, self.number, at.0);
                 match (chosen, self.record.seat) {
-                    (Some(chosen), _) => self.take_turn(at, chosen).await?,
+                    (Some(chosen), _) => self.take_turn(&mut line, at, chosen).await?,
                     (None, Some(lost)) if running && seat.is_none() => {
                         self.unless_passed(settled(|| self.player.join_seat(self.id, lost)).await)?;
                     }
@@ -86,7 +88,20 @@ impl Sitter<'_> {
         }
     }
 
-    async fn take_turn(&mut self, (sequence, tag): (u32, u32), chosen: Move) -> Result<()> {
+    /// `Play` only names a move's event, so its time is filled in from the stream.
+    fn into_record(mut self) -> Viewer {
+        let Viewer { submissions, events, .. } = &mut self.record;
+        for answer in submissions.iter_mut().flat_map(|submission| &mut submission.answers) {
+            if let Some(event) =
+                events.iter().find(|event| (event.sequence, event.tag) == (answer.sequence, answer.tag))
+            {
+                answer.time = answer.time.or(event.time);
+            }
+        }
+        self.record
+    }
+
+    async fn take_turn(&mut self, line: &mut Line, (sequence, tag): (u32, u32), chosen: Move) -> Result<()> {
         let answered = self.record.submissions.last().and_then(|last| last.answers.first());
         if answered.is_some_and(|answer| answer.sequence > sequence) {
             return Ok(());
@@ -104,9 +119,29 @@ impl Sitter<'_> {
         let submit = || self.player.submit(self.id, &chosen, sequence, tag);
         // Sometimes the client hangs up on its first try, and sometimes it sends an accepted move again.
         if self.random.random_ratio(1, 30) {
-            drop(timeout(Duration::from_millis(self.random.random_range(0..4)), submit()).await);
+            let patience = Duration::from_millis(self.random.random_range(0..4));
+            match std::mem::replace(line, Line::Dropped) {
+                Line::TwoWay(mut stream) => drop(timeout(patience, stream.submit(&chosen, sequence, tag)).await),
+                other => (*line, _) = (other, timeout(patience, submit()).await),
+            }
         }
-        let mut answers = Vec::from_iter(self.unless_passed(settled(submit).await)?);
+        let streamed = match line {
+            Line::TwoWay(stream) => Some(stream.submit(&chosen, sequence, tag).await),
+            _ => None,
+        };
+        let answer = match streamed {
+            Some(Ok(MoveAccepted { sequence, tag })) => {
+                self.workload.pace.count_streamed_move();
+                Ok(Event { sequence, tag, ..Event::default() })
+            }
+            Some(Err(status)) if !is_unsettled(&status) => Err(status),
+            Some(Err(_)) => {
+                *line = Line::Dropped;
+                settled(submit).await
+            }
+            None => settled(submit).await,
+        };
+        let mut answers = Vec::from_iter(self.unless_passed(answer)?);
         if !answers.is_empty() {
             self.workload.pace.count_move();
             if self.random.random_ratio(1, 30) {

@@ -88,9 +88,13 @@ impl Workload {
         Self { pace, anonymous, winding_down, all_features, tally }
     }
 
-    /// Has new tables use banks, draws, chat and script games too, and expects webhooks about them.
+    /// Has new tables use `Play`, banks, draws, chat and script games too, and expects webhooks about them.
     pub fn use_all_features(&self) {
         self.all_features.store(true, Relaxed);
+    }
+
+    pub fn has_all_features(&self) -> bool {
+        self.all_features.load(Relaxed)
     }
 
     pub fn note_violation(&self, violation: String) {
@@ -123,7 +127,7 @@ impl Workload {
     pub async fn keep_table(self: Arc<Self>, number: usize, seed: u64) {
         let (style, mut random) = (STYLES[number % STYLES.len()], StdRng::seed_from_u64(seed));
         for game in GAMES.into_iter().chain(SCRIPT_GAMES).cycle().skip(number) {
-            let all_features = self.all_features.load(Relaxed);
+            let all_features = self.has_all_features();
             if self.is_winding_down() {
                 return;
             } else if SCRIPT_GAMES.contains(&game) && !all_features {
@@ -256,7 +260,12 @@ impl Workload {
             }
         }
         report.rated_matches = ended.iter().filter(|ended| !ended.rated.is_empty()).count() as u64;
-        Report { matches: ended.len() as u64, moves: self.pace.moves(), ..report }
+        Report {
+            matches: ended.len() as u64,
+            moves: self.pace.moves(),
+            streamed_moves: self.pace.streamed_moves(),
+            ..report
+        }
     }
 
     async fn audit_match(&self, played: &Ended, deadline: Instant) -> Result<()> {

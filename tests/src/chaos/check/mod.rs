@@ -116,7 +116,12 @@ fn each_move_once(history: &History) -> Verdict {
             require(accepted.insert(first.sequence), Breach::Lost, || format!("{} is another's too", name()))?;
             let later = first.sequence > submission.expected_sequence;
             require(later, Breach::Reordered, || format!("{} precedes its position", name()))?;
-            let alike = submission.answers.iter().all(|answer| answer == first);
+            // An answer of `Play` has only the event's name.
+            let is_alike = |answer: &Event| match first.kind {
+                Some(_) => answer == first,
+                None => (answer.sequence, answer.tag) == (first.sequence, first.tag),
+            };
+            let alike = submission.answers.iter().all(is_alike);
             require(alike, Breach::Doubled, || format!("{} got another answer when sent again", name()))?;
         }
     }
