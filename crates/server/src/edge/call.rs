@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use http::Request;
 use ipnet::IpNet;
-use parlor_proto::v1::PlayMove;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
@@ -17,6 +16,7 @@ use super::gate::Gate;
 use super::health::Health;
 use super::limits::{Budget, OpenStreams, Rates, ReplicaBudget};
 use super::method::Method;
+use super::mover::StreamedMove;
 use super::routes::Routes;
 use super::services::Services;
 use super::settings::{Limits, Network};
@@ -115,11 +115,6 @@ pub(super) struct Call {
     pub bearer: Option<Bearer>,
     /// Takes the place of the request's body, for a move that came by a `Play` stream.
     pub streamed_move: Option<Box<StreamedMove>>,
-}
-
-pub(super) struct StreamedMove {
-    pub match_id: Arc<str>,
-    pub chosen: PlayMove,
 }
 
 impl Call {

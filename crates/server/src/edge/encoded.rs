@@ -8,15 +8,14 @@ use http_body_util::StreamBody;
 use tonic::Status;
 use tonic::body::Body;
 
-use super::layers::message::framed;
-
 #[derive(Clone)]
 struct Encoded(Bytes);
 
 /// An empty answer, whose place `message` is to take.
 pub(super) fn answer<T: Default>(message: &[u8]) -> tonic::Response<T> {
     let mut response = tonic::Response::new(T::default());
-    response.extensions_mut().insert(Encoded(framed(0, message).into()));
+    let framed = [&[0][..], &(message.len() as u32).to_be_bytes(), message].concat();
+    response.extensions_mut().insert(Encoded(framed.into()));
     response
 }
 

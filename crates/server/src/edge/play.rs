@@ -1,7 +1,4 @@
 //! `Play`: a match's stream that also takes moves.
-//!
-//! Each move goes through the whole stack as a call of `SubmitMove`, so it meets the same limits and checks, and shows in
-//! the same metrics. It is spared HTTP/2's headers and trailers, and an answer that repeats its event.
 
 use std::future::pending;
 use std::sync::Arc;
@@ -12,17 +9,15 @@ use parlor_proto::v1::{self as pb, play_request, play_response::Item, stream_eve
 use tonic::body::Body;
 use tonic::{Status, Streaming};
 
-use super::call::StreamedMove;
-use super::layers::{message, panics, streams};
-use super::mover::Mover;
-use super::{stack, status};
+use super::mover::{Mover, StreamedMove};
+use super::status;
 use crate::base::refusal::Refusal;
 use crate::matches::{EventStream, Step};
 
 type Requests = Streaming<pb::PlayRequest>;
 
 pub(super) async fn opening(requests: &mut Requests) -> Result<pb::StreamEventsRequest, Status> {
-    match requests.message().await.map_err(message::explain_in_stream)?.and_then(|first| first.item) {
+    match requests.message().await.map_err(explained)?.and_then(|first| first.item) {
         Some(play_request::Item::Follow(follow)) => Ok(follow),
         _ => Err(Refusal::bad_field("follow", "is missing; send it in the stream's first message").into()),
     }
@@ -54,20 +49,17 @@ impl Play {
             Step::Send(message) => return Ok(Some(widen(message))),
             Step::Other(chosen) => chosen?,
         };
-        if self.mover.connection.closing.is_cancelled() {
-            return Err(streams::draining().into());
-        }
-        let _owed = self.mover.owed.begin();
-        let call = self.mover.call(Box::new(StreamedMove { match_id: self.match_id.clone(), chosen }));
-        // In a task of its own, as a stream stands still when its client does not read, and a move may hold locks.
-        let Ok(answer) = tokio::spawn(Box::pin(stack::pass(call))).await.map_err(|_| panics::refusal())?;
+        let moving = self.mover.starter.start(StreamedMove { match_id: self.match_id.clone(), chosen })?;
+        self.mover.owed.set(true);
+        let answer = moving.await.map_err(|_| status::panicked())?;
+        self.mover.owed.set(false);
         Ok(Some(pb::PlayResponse { item: Some(answer_in(answer)), server_time: None }))
     }
 }
 
 async fn next_move(requests: &mut Option<Requests>) -> Result<pb::PlayMove, Status> {
     if let Some(open) = requests {
-        match open.message().await.map_err(message::explain_in_stream)? {
+        match open.message().await.map_err(explained)? {
             Some(pb::PlayRequest { item: Some(play_request::Item::Move(chosen)) }) => return Ok(chosen),
             Some(_) => return Err(Refusal::bad_field("move", "is missing; after `follow`, send only moves").into()),
             None => *requests = None,
@@ -76,11 +68,15 @@ async fn next_move(requests: &mut Option<Requests>) -> Result<pb::PlayMove, Stat
     pending().await
 }
 
+fn explained(failure: Status) -> Status {
+    status::undecodable(&failure).map_or(failure, Status::from)
+}
+
 fn answer_in(response: Response<Body>) -> Item {
     match (response.extensions().get::<pb::MoveAccepted>(), response.extensions().get::<Status>()) {
         (Some(accepted), _) => Item::Accepted(*accepted),
         (None, Some(refused)) => Item::Refused(status::in_stream(refused)),
-        (None, None) => Item::Refused(status::in_stream(&panics::refusal().into())),
+        (None, None) => Item::Refused(status::in_stream(&status::panicked().into())),
     }
 }
 

@@ -13,10 +13,10 @@ use tower::{ServiceBuilder, ServiceExt, service_fn};
 
 use super::call::{Call, Connection};
 use super::layers::{
-    Next, Reply, deadline, identify, layer, load, message, observe, panics, rates, request_stream, streams,
+    Next, Reply, deadline, identify, layer, load, message, moves, observe, panics, rates, request_stream, streams,
 };
 use super::limits::CountedBody;
-use super::{browser, connect, encoded, mover};
+use super::{browser, connect, encoded};
 
 /// Answers any request. The future is boxed once, here, so that an open stream does not go on holding its memory.
 pub(super) fn answer(
@@ -57,7 +57,12 @@ fn grpc(connection: Arc<Connection>, request: Request<Body>) -> impl Future<Outp
     pass(Call::new(connection, request))
 }
 
-pub(super) fn pass(call: Box<Call>) -> impl Future<Output = Answer> + Send {
+/// For a move that comes by a `Play` stream.
+fn pass_boxed(call: Box<Call>) -> BoxFuture<'static, Response<Body>> {
+    Box::pin(pass(call).map(|Ok(response)| response))
+}
+
+fn pass(call: Box<Call>) -> impl Future<Output = Answer> + Send {
     ServiceBuilder::new()
         // First, so that every outcome is counted and logged under the call's ids. Refusals become responses here.
         .layer(layer(observe::observe))
@@ -72,6 +77,8 @@ pub(super) fn pass(call: Box<Call>) -> impl Future<Output = Answer> + Send {
         .layer(layer(rates::per_address))
         // After the address's rate, so that one address's flood is refused at its own expense.
         .layer(layer(load::admit))
+        // Before the token is taken out of the request.
+        .layer(layer(|call, next| moves::offer(call, next, pass_boxed)))
         .layer(layer(identify::identify))
         // These two need to know the player.
         .layer(layer(rates::per_player))
@@ -92,7 +99,7 @@ fn receive(call: Box<Call>, next: impl Next) -> impl Future<Output = Reply> + Se
 /// a limit refuses costs no parsing.
 fn dispatch(mut call: Box<Call>) -> impl Future<Output = Reply> + Send {
     if let Some(streamed) = call.streamed_move.take() {
-        return Box::pin(mover::submit(call, streamed)).left_future();
+        return Box::pin(moves::submit(call, streamed)).left_future();
     }
     let handling = connect::decode(&mut call).map(|()| (call.method.handler)(call.request));
     let answering = async move {

@@ -49,6 +49,17 @@ impl From<Refusal> for Status {
     }
 }
 
+pub(super) fn panicked() -> Refusal {
+    Refusal::new(ErrorReason::Internal, "the server hit a fault in this call; its log has the cause")
+}
+
+/// tonic answers a message that it cannot decode with a bare `INTERNAL`, though the fault is the client's. Our own
+/// `INTERNAL` has a reason.
+pub(super) fn undecodable(status: &Status) -> Option<Refusal> {
+    (status.code() == Code::Internal && !status.metadata().contains_key(REASON_TRAILER))
+        .then(|| Refusal::invalid(format_args!("the request is not this method's message: {}", status.message())))
+}
+
 /// A move's refusal, for a stream that goes on.
 pub(super) fn in_stream(status: &Status) -> MoveRefused {
     let trailer = |name| status.metadata().get(name).and_then(|value| value.to_str().ok());

@@ -12,15 +12,10 @@ use crate::edge::call::Call;
 use crate::edge::caller::{Address, Caller};
 use crate::edge::gate;
 use crate::edge::limits::Class;
-use crate::edge::mover::Mover;
 
 pub(in crate::edge) async fn identify(mut call: Box<Call>, mut next: impl Next) -> Reply {
     // Taken out, so that nothing further in can log it.
     let header = call.request.headers_mut().remove(AUTHORIZATION).filter(|header| !header.is_empty());
-    if call.method.class == Class::Play {
-        let mover = Mover::new(&call, header.as_ref());
-        call.request.extensions_mut().insert(mover);
-    }
     match (&call.connection.edge.gate, header) {
         (Some(gate), header) if call.method.full_name.starts_with(ADMIN_SERVICE) => {
             let key = gate.admit(bearer(&header.ok_or_else(gate::no_key)?).unwrap_or_default(), call.address)?;

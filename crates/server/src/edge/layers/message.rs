@@ -11,15 +11,15 @@ use http::header::TE;
 use http::{Request, Response, Version};
 use http_body::Body as _;
 use http_body_util::{BodyExt, Full, Limited};
-use parlor_proto::REASON_TRAILER;
 use parlor_proto::v1::ErrorReason;
+use tonic::Status;
 use tonic::body::Body;
-use tonic::{Code, Status};
 
 use super::{Next, Reply};
 use crate::base::refusal::{Refusal, Result};
 use crate::edge::call::Call;
 use crate::edge::limits::Pool;
+use crate::edge::status;
 
 /// A message follows a flag byte and four bytes of length.
 pub(in crate::edge) const PREFIX: usize = 5;
@@ -149,18 +149,6 @@ pub(in crate::edge) async fn let_finish(call: Box<Call>) {
     }
 }
 
-/// tonic answers a message that it cannot decode with a bare `INTERNAL`, though the fault is the client's. Our own
-/// `INTERNAL` has a reason.
 pub(in crate::edge) fn explain_undecodable(response: Response<Body>) -> Reply {
-    response.extensions().get::<Status>().and_then(undecodable).map_or(Ok(response), Err)
-}
-
-/// Like [`explain_undecodable`], for a later message of a request stream.
-pub(in crate::edge) fn explain_in_stream(status: Status) -> Status {
-    undecodable(&status).map_or(status, Status::from)
-}
-
-fn undecodable(status: &Status) -> Option<Refusal> {
-    (status.code() == Code::Internal && !status.metadata().contains_key(REASON_TRAILER))
-        .then(|| Refusal::invalid(format_args!("the request is not this method's message: {}", status.message())))
+    response.extensions().get::<Status>().and_then(status::undecodable).map_or(Ok(response), Err)
 }

@@ -6,6 +6,7 @@ pub(super) mod deadline;
 pub(super) mod identify;
 pub(super) mod load;
 pub(super) mod message;
+pub(super) mod moves;
 pub(super) mod observe;
 pub(super) mod panics;
 pub(super) mod rates;

@@ -3,11 +3,10 @@
 use std::panic::AssertUnwindSafe;
 
 use futures_util::FutureExt;
-use parlor_proto::v1::ErrorReason;
 
 use super::{Next, Reply};
-use crate::base::refusal::Refusal;
 use crate::edge::call::Call;
+use crate::edge::status;
 
 pub(in crate::edge) async fn contain(call: Box<Call>, mut next: impl Next) -> Reply {
     catch(async move { next.call(call).await }).await
@@ -15,16 +14,14 @@ pub(in crate::edge) async fn contain(call: Box<Call>, mut next: impl Next) -> Re
 
 fn catch(answering: impl Future<Output = Reply>) -> impl Future<Output = Reply> {
     // A call changes shared state only by whole commits, so none is left half-changed.
-    AssertUnwindSafe(answering).catch_unwind().map(|caught| caught.unwrap_or_else(|_| Err(refusal())))
-}
-
-pub(in crate::edge) fn refusal() -> Refusal {
-    Refusal::new(ErrorReason::Internal, "the server hit a fault in this call; its log has the cause")
+    AssertUnwindSafe(answering).catch_unwind().map(|caught| caught.unwrap_or_else(|_| Err(status::panicked())))
 }
 
 /// No request can make a real service panic, so this test stands in for one that does.
 #[cfg(test)]
 mod tests {
+    use parlor_proto::v1::ErrorReason;
+
     use super::*;
 
     #[tokio::test]

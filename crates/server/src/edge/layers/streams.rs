@@ -19,11 +19,12 @@ use tonic::Status;
 use tonic::body::Body;
 use tracing::Span;
 
-use super::{Next, Reply, deadline, panics};
+use super::{Next, Reply, deadline};
 use crate::base::refusal::Refusal;
 use crate::edge::call::Call;
 use crate::edge::limits::{Owner, StreamMemory, StreamPermit};
 use crate::edge::mover::{Mover, OwedAnswer};
+use crate::edge::status;
 
 pub(in crate::edge) async fn supervise(mut call: Box<Call>, mut next: impl Next) -> Reply {
     if !call.method.streams_responses {
@@ -55,7 +56,7 @@ pub(in crate::edge) async fn supervise(mut call: Box<Call>, mut next: impl Next)
     }))
 }
 
-pub(in crate::edge) fn draining() -> Refusal {
+pub(super) fn draining() -> Refusal {
     Refusal::new(ErrorReason::Draining, "this connection is closing; open the stream again where it left off")
 }
 
@@ -100,7 +101,7 @@ impl http_body::Body for Supervised {
                     this.memory.waits();
                     return polled;
                 }
-                Err(_) => panics::refusal(),
+                Err(_) => status::panicked(),
             }
         };
         *this.body = Body::empty();
