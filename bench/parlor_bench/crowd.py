@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -13,7 +14,9 @@ from .receiver import receiving
 from .rigs import Parlor, Plan
 
 PLAYERS = 10_000
-WARM_UP_SECONDS, WHOLE_SECONDS, ALONE_SECONDS = 80, 30, 5
+# Three of these crowds fit two cores.
+PLAYERS_SIDE_BY_SIDE = 2_000
+WARM_UP_SECONDS, WHOLE_SECONDS, ALONE_SECONDS = 80, 30, 4
 IDLE_SECONDS = 60
 
 
@@ -46,7 +49,9 @@ def measure(rig: Parlor, players: int, alone: bool, *flags: str, archive: Postgr
         cpu, archive_cpu, commands = ((new - old) / seconds for new, old in zip(now[1:], before[1:], strict=True))
         done = {work: count / seconds for work, count in said["done"].items()}
         memory, redis_memory = (new - old for new, old in zip(sizes(), empty, strict=True))
-        phases[said["phase"]], before = Phase(cpu, archive_cpu, commands, done, memory, redis_memory), now
+        # Of a phase that comes again, the first counts: the crowd is then still as it was in the whole.
+        phases.setdefault(said["phase"], Phase(cpu, archive_cpu, commands, done, memory, redis_memory))
+        before = now
     load.result()
     return phases
 
@@ -105,13 +110,18 @@ def on_two_replicas(plan: Plan) -> Iterator[Figure]:
 
 
 def against_baseline(plan: Plan) -> Iterator[Figure]:
-    """the crowd without chat, archive and webhooks, against the build in --baseline (one round)"""
-    players, results = plan.scaled(PLAYERS, least=100), {}
-    runs = {"baseline": (plan.of_baseline(), ["--unary"]), "Play": (plan, []), "unary": (plan, ["--unary"])}
-    for name, (build, flags) in runs.items():
+    """2,000 of the crowd without chat, archive and webhooks, beside the build in --baseline (one round)"""
+    players = plan.scaled(PLAYERS_SIDE_BY_SIDE, least=100)
+
+    def run(build: Plan, flags: list[str]) -> Phase:
         with Parlor(build) as rig:
-            whole = measure(rig, players, False, "--no-chat", *flags)["whole"]
-        results[name] = each_thousand(whole, players)
+            return measure(rig, players, False, "--no-chat", *flags)["whole"]
+
+    with ThreadPoolExecutor() as pool:
+        runs = pool.map(run, [plan.of_baseline(), plan, plan], [["--unary"], [], ["--unary"]])
+        wholes = dict(zip(["baseline", "Play", "unary"], runs, strict=True))
+    results = {name: each_thousand(whole, players) for name, whole in wholes.items()}
+    for name, whole in wholes.items():
         counts = f"{1000 * whole.commands / players:.0f} commands, {whole.done['moves']:.0f} moves in all"
         yield Figure(name, results[name], f"ms a second for 1,000 players ({counts})")
     yield Figure("Play / baseline", results["Play"] / results["baseline"], "x", ("<=", 0.5))

@@ -21,6 +21,10 @@ async fn open_and_play(folder: &Path, store: Store, scratch: &Path) {
     }
     assert_eq!(first_difference(&manifest.observed, &observe(&players).await), None, "in {}", folder.display());
 
+    if let Some(additions) = &manifest.additions {
+        additions.check(&service).await;
+    }
+
     let [ann, _, guest] = &players[..] else { panic!("a fixture has two accounts and a guest") };
     let matches = ann.list(Listing::Mine).await.expect("a listing");
     for state in [MatchState::Waiting, MatchState::Running, MatchState::Finished] {

@@ -57,6 +57,16 @@ impl Crowd {
         self.allowed.borrow().contains(&work) && !(work == Work::Chat && self.plan.no_chat)
     }
 
+    /// Rare work is hurried while it is done alone. At its own pace it would drown in the noise, and each piece would pay
+    /// for waking an idle server.
+    fn hurried(&self) -> Option<Work> {
+        match self.allowed.borrow()[..] {
+            [work @ (Work::Chat | Work::Reconnect | Work::Turnover)] if rand::random_ratio(1, 4) => Some(work),
+            [Work::Watch] => Some(Work::Watch),
+            _ => None,
+        }
+    }
+
     fn count(&self, work: Work) {
         *self.done.borrow_mut().entry(work.name()).or_default() += 1;
     }
@@ -72,9 +82,12 @@ impl Crowd {
         self.phase("warm-up", &Work::ALL, warm_up).await;
         self.phase("whole", &Work::ALL, whole).await;
         if alone > 0.0 {
-            for work in Work::ALL {
+            // Moves come between the others, or the streams would fall silent and send heartbeats.
+            for work in Work::ALL.into_iter().filter(|&work| work != Work::Move) {
+                self.phase(Work::Move.name(), &[Work::Move], alone).await;
                 self.phase(work.name(), &[work], alone).await;
             }
+            self.phase(Work::Move.name(), &[Work::Move], alone).await;
             self.phase("rest", &[], alone).await;
         }
         // So that the last phase is read before the connections close.

@@ -53,9 +53,9 @@ impl Player {
                 update = next_update(&mut self.live) => self.look(update?.is_none()).await?,
                 () = sleep_until(time) => {
                     self.agenda.retain(|&(_, planned)| planned != work);
-                    let is_done = self.crowd.allows(work) && Box::pin(self.act(work)).await.context(work.name())?;
-                    if is_done {
-                        self.crowd.count(work);
+                    let is_done = self.attempt(work).await?;
+                    if let Some(rare) = self.crowd.hurried().filter(|_| work == Work::Lobby) {
+                        self.attempt(rare).await?;
                     }
                     match work {
                         Work::Move => self.look(false).await?,
@@ -95,6 +95,14 @@ impl Player {
         }
     }
 
+    async fn attempt(&mut self, work: Work) -> Result<bool> {
+        let is_done = self.crowd.allows(work) && Box::pin(self.act(work)).await.context(work.name())?;
+        if is_done {
+            self.crowd.count(work);
+        }
+        Ok(is_done)
+    }
+
     /// False if there was nothing to do.
     async fn act(&mut self, work: Work) -> Result<bool> {
         let seated = self.live.as_mut().filter(|_| self.game.is_some());
@@ -117,7 +125,7 @@ impl Player {
                 self.noticed = page.choose(&mut rand::rng()).map(|table| table.id.clone());
             }
             (Work::Watch, _) => {
-                let Some(id) = &self.noticed else { return Ok(false) };
+                let Some(id) = self.noticed.as_ref().filter(|_| self.game.is_none()) else { return Ok(false) };
                 self.live = Some(self.client.follow(id).await?);
             }
             (Work::Reconnect, _) => {

@@ -23,7 +23,7 @@ use crate::matches::stored::Archiving;
 
 /// The pause between rounds is `--archive-after`, within these bounds.
 const SHORTEST_PAUSE: Millis = 250;
-const LONGEST_PAUSE: Millis = 30_000;
+const LONGEST_PAUSE: Millis = 60_000;
 
 /// How much of a partition's queue is read at once.
 const PAGE: usize = 32;
