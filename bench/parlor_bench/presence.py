@@ -29,9 +29,10 @@ def arrival(plan: Plan) -> Iterator[Figure]:
         with Parlor(plan, replicas=2) as rig:
             here, there = rig.urls.split(",")
             load = rig.special("arrival", there, friends, server=here).ready()
-            before, cpu = rig.commands(), cpu_seconds([rig.redis, *rig.servers])
+            # The replicas' survey of their timers may or may not fall into so short a time.
+            before, cpu = rig.commands(without="zrange"), cpu_seconds([rig.redis, *rig.servers])
             load.ready()
-            bursts.append(rig.commands() - before)
+            bursts.append(rig.commands(without="zrange") - before)
             spent, seconds = cpu_seconds([rig.redis, *rig.servers]) - cpu, load.result()["seconds"]
         yield Figure(
             f"{friends} friends", bursts[-1], f"commands, {1000 * spent:.0f} ms of CPU, heard in {seconds:.2f} s"

@@ -89,10 +89,11 @@ class Rig(ExitStack):
         for process in (self.redis, *self.servers):
             pin(process, os.sched_getaffinity(0))
 
-    def commands(self) -> int:
+    def commands(self, without: str = "") -> int:
         """How many Redis has run, those within scripts too."""
-        stats = (value for name, value in self.redis_info().items() if name.startswith("cmdstat_"))
-        return sum(int(value.removeprefix("calls=").partition(",")[0]) for value in stats)
+        stats = {name: value for name, value in self.redis_info().items() if name.startswith("cmdstat_")}
+        stats.pop(f"cmdstat_{without}", None)
+        return sum(int(value.removeprefix("calls=").partition(",")[0]) for value in stats.values())
 
     def redis_info(self) -> dict[str, str]:
         with socket.create_connection(("127.0.0.1", self.redis_port)) as link, link.makefile("rb") as reply:
