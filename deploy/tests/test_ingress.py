@@ -80,9 +80,10 @@ def test_traefik_carries_the_page_grpc_and_grpc_web_and_lets_streams_last(cluste
         up = queue.SimpleQueue()
         up.put(PlayRequest(follow=request))
         down = matches.Play(iter(up.get, None), metadata=token, timeout=PATIENCE)
-        up.put(PlayRequest(move=PlayMove(move=next(down).snapshot.position.legal_moves[0])))
+        assert next(down).snapshot.id == match.id
+        up.put(PlayRequest(move=PlayMove()))
         up.put(None)
-        assert next(item.accepted for item in down if item.HasField("accepted")).sequence > match.sequence
+        assert next(item.refused for item in down if item.HasField("refused")).message
 
 
 def test_traefik_carries_json_but_not_the_admin_api_which_the_pods_serve_under_tls(cluster, network):
